@@ -52,3 +52,10 @@ def test_jobs_of_one_name_go_by_their_parents(ledger, tmp_path):
         job.write_text(json.dumps(json.loads(job.read_text()) | {"id": agent}))
     ledger("import", tmp_path)
     assert ledger.sql("SELECT name FROM runs") == [("a",), ("b",), ("c",)]
+
+
+@pytest.mark.parametrize("link", ["latest.jsonl", "a-link.jsonl"])
+def test_a_link_beside_a_file_does_not_name_its_run(ledger, tmp_path, link):
+    (tmp_path / link).symlink_to(write_lines(tmp_path / "atlas.jsonl", [{"id": "a", "passed": True}] * 2))
+    ledger("import", tmp_path)
+    assert ledger.sql("SELECT name, arm FROM runs JOIN arms ON run_id = id") == [("atlas", "atlas")]

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from builders import ab_report, arm, case, eval_core, write_json, write_lines
 
+from eval_ledger.importing import groups
 from eval_ledger.importing.parallel import turns as taking
 from eval_ledger.importing.parallel import worker
 
@@ -44,7 +45,7 @@ def turns(monkeypatch):
 
     monkeypatch.setattr(worker.Worker, "finished_turn", noted)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 1}, raising=False)
-    monkeypatch.setattr(taking, "_GROUP_BYTES", 40_000)
+    monkeypatch.setattr(groups, "_GROUP_BYTES", 14_000)
     return finished
 
 

@@ -80,7 +80,7 @@ def _progress_bar(inputs: Sequence[Input]) -> Iterator[Progress | None]:
 
     columns = ("importing", progress.BarColumn(), progress.DownloadColumn(), progress.TimeRemainingColumn())
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task, drawn = bar.add_task("", total=sum(item.size() for item in inputs) or None), 0.0
+        task, drawn = bar.add_task("", total=sum(item.size for item in inputs) or None), 0.0
 
         def show(done: int) -> None:
             """A thread to draw the bar would rule out a forked reader."""

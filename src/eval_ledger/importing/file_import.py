@@ -2,10 +2,9 @@
 
 import gc
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from eval_ledger.errors import InputError, UnfinishedError
 from eval_ledger.importing.destination import Destination
@@ -15,6 +14,7 @@ from eval_ledger.importing.inputs.file_state import state_of
 from eval_ledger.importing.inputs.open_input import OpenInput
 from eval_ledger.importing.inputs.roots import roots_for
 from eval_ledger.importing.linked_files import Found, LinkedFiles, Place
+from eval_ledger.importing.packs import Pack
 from eval_ledger.importing.parallel import forked
 from eval_ledger.importing.preview import preview
 from eval_ledger.importing.report import INPUT_FAULTS, FileReport, failure
@@ -31,13 +31,6 @@ Progress = Callable[[int], None]
 """Called with the number of bytes dealt with so far."""
 
 
-class Ready(NamedTuple):
-    """A small file that has been read before its turn, with some of the transcripts that it names."""
-
-    file: OpenInput
-    transcripts: Mapping[str, Found]
-
-
 class FileImport:
     def __init__(self, destination: Destination, request: Request) -> None:
         self.destination, self.request = destination, request
@@ -46,13 +39,16 @@ class FileImport:
         allowed = [*given, *(links.folders(destination.db) if destination.db else ())]
         self._roots = lru_cache(maxsize=16)(lambda folder: roots_for(folder, allowed))
 
-    def place_of(self, item: Input, state: FileState) -> Place:
+    def read_transcripts(self, file: OpenInput, paths: Iterable[str], most_bytes: int) -> dict[str, Found]:
+        return self.linked_files.read_ahead(paths, self._place_of(file.item, file.state), most_bytes)
+
+    def _place_of(self, item: Input, state: FileState) -> Place:
         folder = item.folder() if state.path else None
         return Place(folder, self._roots(folder))
 
-    def take(self, item: Input, progress: Progress, ready: Ready | None = None) -> list[FileReport]:
+    def take(self, item: Input, progress: Progress) -> list[FileReport]:
         try:
-            reports = [self._import(*ready)] if ready else self._open(item, progress)
+            reports = self._open(item, progress)
         except INPUT_FAULTS as error:
             waits = self.request.patient and isinstance(error, UnfinishedError | FileNotFoundError)
             reports = [failure(item.path, error, waits=waits)]
@@ -61,10 +57,20 @@ class FileImport:
             gc.collect(0)
         return reports
 
-    def take_together(self, files: Sequence[Ready]) -> list[FileReport] | None:
-        """All or nothing, which spares SQLite a journal for each. None leaves them to `take`, which names the fault."""
-        with suppress(*INPUT_FAULTS), self.destination.writing():
-            return [self._import(*ready) for ready in files]
+    def take_new(self, pack: Pack) -> list[FileReport] | None:
+        """All or none. None leaves them to `take`, which finds the run that one of them is, or names the fault."""
+        states, new = [one.file.state for one in pack.files], [one for one in pack.files if one.copy]
+        if not new and not self.destination.db:
+            return [one.report for one in pack.files]
+        with suppress(*INPUT_FAULTS), self.destination.writing() as writer:
+            if not match.are_all_new(db := writer.db, states, [run.copy for run in pack.encoded.runs]):
+                return None
+            ids = apply.add_runs(writer, pack.encoded, [one.report for one in new])
+            for run_id, run, (file, _, report, transcripts) in zip(ids, pack.encoded.runs, new, strict=True):
+                self._note_equal(db, file, report)
+                appending.leave_bookmark(db, run_id, file, run.copy, report)
+                self._complete(db, file.item, report, file.state, None, transcripts)
+            return [one.report for one in pack.files]
         return None
 
     def _open(self, item: Input, progress: Progress) -> list[FileReport]:
@@ -77,12 +83,12 @@ class FileImport:
             return [report]
         if state.path and self.destination.is_own_file(item.path):
             return [FileReport(item.path, "skipped", why_skipped="it is this ledger" if item.named else None)]
-        if not state.path or item.size() > unpacking.IN_MEMORY_BYTES:
+        if not state.path or item.size > unpacking.IN_MEMORY_BYTES:
             self.destination.commit()  # Reading it may take long, and other writers should not wait for that.
         with unpacking.opened(item, is_stream=not state.path) as source:
             source.progress = forked.Relay(progress)
             if not (file := OpenInput(item, state, source)).is_database:
-                return [self._import(file, {})]
+                return [self._import(file)]
         if not item.named:
             return [FileReport(item.path, "skipped", why_skipped="a database is merged only when it is named")]
         if not state.path or item.path.lower().endswith(".gz"):
@@ -98,7 +104,7 @@ class FileImport:
         if not seen or seen.file.stamp != state.stamp or seen.problems:
             return None
         with self.destination.writing() as writer:
-            return self._known(writer.db, item, seen, seen.file, {}) if self._reads_as_before(writer.db, seen) else None
+            return self._known(writer.db, item, seen, seen.file) if self._reads_as_before(writer.db, seen) else None
 
     def _reads_as_before(self, db: Database, seen: Sighting) -> bool:
         """False where reading the same bytes again could change the run, or is asked for."""
@@ -108,7 +114,7 @@ class FileImport:
         given = request.options.given()
         return not given or given.items() <= runs.identity_of(db, seen.run_id).options.items()
 
-    def _import(self, file: OpenInput, transcripts: Mapping[str, Found]) -> FileReport:
+    def _import(self, file: OpenInput) -> FileReport:
         item, given, db = file.item, self.request.options, self.destination.db
         if not file.may_hold_results:
             return skipping.skipped(item, file.source)
@@ -123,16 +129,16 @@ class FileImport:
             ]
             if seen and (last := seen[0].sighting) and self._reads_as_before(writer.db, last):
                 if last.file.digest == file.state.digest and not last.problems:
-                    return self._known(writer.db, item, last, file.state, transcripts)
+                    return self._known(writer.db, item, last, file.state)
                 if report := appending.append_new_lines(writer, file, seen[0]):
-                    self._complete(writer.db, item, report, file.state, last, transcripts)
+                    self._complete(writer.db, item, report, file.state, last)
                     return report
             if not (located := locate(writer.db, file, seen, given, new=self.request.new)):
                 return skipping.skipped(item, file.source)
             if self.request.dry_run:
                 return preview(writer, item.path, located)
             report, earlier = self._store(writer, file, located), located.match and located.match.candidate.sighting
-            self._complete(writer.db, item, report, file.state, earlier, transcripts)
+            self._complete(writer.db, item, report, file.state, earlier)
             return report
 
     def _store(self, writer: Writer, file: OpenInput, located: Located) -> FileReport:
@@ -141,19 +147,20 @@ class FileImport:
             plan = plan_update(found, copy.identity(), writer.next_id(), may_correct=True)
             run_id = apply.update_run(writer, copy, found, plan, report)
         else:
-            if not self.request.new and (equal := sources.run_with_digest(writer.db, file.state.digest)):
-                report.equals = equal, runs.name_of(writer.db, equal)
+            self._note_equal(writer.db, file, report)
             with closing(forked.chunks_of(file, copy, writer.db.path)) as chunks:
                 run_id = apply.add_run(writer, copy, chunks, report)
         if not found or (plan.appends and plan.adopts):
             appending.leave_bookmark(writer.db, run_id, file, copy, report)
         return report
 
-    def _known(
-        self, db: Database, item: Input, seen: Sighting, state: FileState, transcripts: Mapping[str, Found]
-    ) -> FileReport:
+    def _note_equal(self, db: Database, file: OpenInput, report: FileReport) -> None:
+        if not self.request.new and (equal := sources.run_with_digest(db, file.state.digest)):
+            report.equals = equal, runs.name_of(db, equal)
+
+    def _known(self, db: Database, item: Input, seen: Sighting, state: FileState) -> FileReport:
         report = FileReport(item.path, "known", seen.run_id)
-        self._complete(db, item, report, state, seen, transcripts)
+        self._complete(db, item, report, state, seen)
         return report
 
     def _complete(
@@ -163,7 +170,7 @@ class FileImport:
         report: FileReport,
         state: FileState,
         earlier: Sighting | None,
-        transcripts: Mapping[str, Found],
+        transcripts: Mapping[str, Found] | None = None,
     ) -> None:
         """Note where the run lies now, copy its transcripts, and give it its name and tags."""
         run_id = report.run_id
@@ -173,5 +180,5 @@ class FileImport:
         if earlier and earlier.file.path != state.path:
             runs.set_path(db, run_id, os.path.abspath(item.path))
         if wanted := links.of_run(db, run_id):
-            self.linked_files.attach(db, run_id, wanted, self.place_of(item, state), report, transcripts)
+            self.linked_files.attach(db, run_id, wanted, self._place_of(item, state), report, transcripts or {})
         report.run = labels.name_and_tag(db, run_id, self.request.name, self.request.tags)

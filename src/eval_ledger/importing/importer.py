@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from eval_ledger.formats import registry
 from eval_ledger.importing.destination import Destination
 from eval_ledger.importing.file_import import FileImport, Progress
+from eval_ledger.importing.groups import in_groups, read_group, write_group
 from eval_ledger.importing.inputs import names
 from eval_ledger.importing.inputs.discovery import Input
 from eval_ledger.importing.inputs.regrouping import regrouped
@@ -33,15 +34,17 @@ def import_inputs(
         inputs = regrouped(inputs, destination.db, request.options)
         _choose_names(inputs, destination.db)
         files = FileImport(destination, request)
-        if turns.is_worth_sharing(inputs, files):
+        if len(inputs) < 2 or request.dry_run:
+            steps = (([item], files.take(item, advance)) for item in inputs)
+        elif turns.is_worth_sharing(inputs, files):
             steps = turns.taking_turns(files, inputs, advance)
         else:
-            steps = (([item], files.take(item, advance)) for item in inputs)
+            steps = ((items, write_group(files, read_group(files, items), advance)) for items in in_groups(inputs))
         with closing(steps):
             for items, reports in steps:
                 report.files += reports
                 if progress:
-                    progress(done := done + sum(item.size() for item in items))
+                    progress(done := done + sum(item.size for item in items))
         join_transcripts(files, inputs, report.files)
         for path in request.case_info:
             from eval_ledger.importing.case_info import import_case_info
@@ -54,7 +57,11 @@ def import_inputs(
 
 def _choose_names(inputs: Sequence[Input], db: Database | None) -> None:
     """A name depends on the other inputs, and on the files that the ledger has seen."""
-    stems = {item.real_path: item.stem for item in inputs if item.real_path}
+    stems: dict[str, str] = {}
+    for item in inputs:
+        # A file keeps its own name beside a link to it, such as `latest.json`.
+        if item.real_path and (item.real_path not in stems or not os.path.islink(item.path)):
+            stems[item.real_path] = item.stem
     seen = {name: sources.paths_named(db, name) for name in set(map(os.path.basename, stems))} if db else {}
     chosen = names.names_for(stems, seen, os.path.realpath(os.curdir))
     for item in inputs:

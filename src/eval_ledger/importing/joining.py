@@ -29,7 +29,7 @@ def join_transcripts(files: FileImport, inputs: Sequence[Input], reports: list[F
     placed = {report.run_id: report for report in reversed(reports) if report.run_id}
     if not db or files.request.dry_run:
         return
-    graders = {run_id for run_id in placed if runs.format_of(db, run_id) in signs.WITHOUT_TRANSCRIPTS}
+    graders = runs.of_formats(db, placed, signs.WITHOUT_TRANSCRIPTS)
     if not given and not graders:
         return
     folders = {item.path: item.folder() for item in inputs}

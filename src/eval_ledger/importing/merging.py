@@ -141,7 +141,7 @@ def _copy_attached(db: Database, run_id: int, other: Database, their_id: int) ->
             ours.get(note["outcome_id"]) or _in_place(db, run_id, other, note["outcome_id"])
         )
         labels.note(db, run_id, about, note["note"], note["noted_at"])
-    links.want(db, run_id, [(id_, link.path) for link in linked if (id_ := ours.get(link.outcome_id))])
+    links.want(db, [(run_id, id_, link.path) for link in linked if (id_ := ours.get(link.outcome_id))])
     have = {link.outcome_id: link for link in links.of_run(db, run_id)}
     pairs = ((mine, link) for link in linked if (mine := have.get(ours.get(link.outcome_id, 0))))
     return links.save(db, run_id, _fuller_transcripts(db, other, pairs))

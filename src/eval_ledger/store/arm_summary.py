@@ -179,13 +179,15 @@ def strictly(summary: ArmSummary, marks: Mapping[str, int], *, with_missing: boo
 def _rates(
     marks: Mapping[str, int], passes: int, losses: int, losing_marks: str, case_set: str | None
 ) -> dict[str, Any]:
-    counts: Counter[tuple[int, int]] = Counter()
+    counts: dict[tuple[int, int], int] = {}
     for mark, n in marks.items():
         won, lost = mark.count(MARKS["pass"]), sum(map(mark.count, losing_marks))
         passes, losses = passes - n * won, losses - n * lost
         if won + lost:
-            counts[won, won + lost] += n
-    counts += Counter({(1, 1): passes, (0, 1): losses})  # What is left has no case id, so each stands alone.
+            counts[won, won + lost] = counts.get((won, won + lost), 0) + n
+    for alone, n in (((1, 1), passes), ((0, 1), losses)):  # What is left has no case id.
+        if n > 0:
+            counts[alone] = counts.get(alone, 0) + n
     rate = rates.pass_rate(counts)
     trials = max((n for _, n in counts), default=0)
     at_k = rates.at_k(counts) if trials > 1 and case_set else []

@@ -5,11 +5,13 @@ integer, half a surrogate pair) is cleaned in its column, and its exact JSON goe
 """
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from operator import is_
-from typing import Any
+from math import nan
+from operator import is_, itemgetter
+from typing import Any, TypeVar
 
 import orjson
 
@@ -23,6 +25,8 @@ Column = Sequence[Any]
 TranscriptRow = tuple[bytes, str | None, int]
 """`body` as UTF-8, which SQL casts to text so that it need not be decoded and encoded again; `_exact`; `_split`."""
 _LINE_END = orjson.Fragment(b"\n")
+_ByRow = TypeVar("_ByRow", bound=tuple[Any, ...])
+_ROW = itemgetter(0)
 _NESTED = frozenset({"array", "object"})
 
 
@@ -59,15 +63,9 @@ class Batch:
             for o in outcomes
         ]
         self.shapes = [Shape.of(key) for key in index]
-        self.types: defaultdict[str, set[str]] = defaultdict(set)
+        self.types = _types_in(self.shapes)
         """The JSON types of each field that belongs in a column."""
-        self._apart: set[str] = set()
-        for shape in self.shapes:
-            for name, kind in shape.fields:
-                if kind in (TRANSCRIPT, PART):
-                    self._apart.add(name)
-                elif kind != EVIDENCE:
-                    self.types[name].add(kind)
+        self._apart = {name for shape in self.shapes for name, kind in shape.fields if kind in (TRANSCRIPT, PART)}
 
         self.transcripts = [(row, *transcript_row(o.transcript)) for row, o in enumerate(outcomes) if o.transcript]
         self.parts = [
@@ -82,6 +80,14 @@ class Batch:
                 for row, outcome in enumerate(outcomes)
                 for name, value in (outcome.evidence or {}).items()
             ]
+
+    def types_of(self, rows: slice) -> dict[str, set[str]]:
+        return _types_in(map(self.shapes.__getitem__, dict.fromkeys(self.shape_of_row[rows])))
+
+    def within(self, by_row: list[_ByRow], rows: slice) -> list[_ByRow]:
+        """Those of its `scores` or its `transcript_paths` that belong to these rows."""
+        start, stop, _ = rows.indices(self.count)
+        return by_row[bisect_left(by_row, start, key=_ROW) : bisect_left(by_row, stop, key=_ROW)]
 
     def row_bytes(self) -> int:
         """About how large an outcome is, judged by what is stored apart and by the last one's other fields."""
@@ -154,6 +160,15 @@ class Batch:
         }
 
 
+def _types_in(shapes: Iterable[Shape]) -> dict[str, set[str]]:
+    types = defaultdict(set)
+    for shape in shapes:
+        for name, kind in shape.fields:
+            if kind not in (TRANSCRIPT, PART, EVIDENCE):
+                types[name].add(kind)
+    return types
+
+
 def _each_as_json(values: list[Json]) -> list[str]:
     """One call writes them all, with a line end between, which compact JSON itself never holds."""
     spaced = [_LINE_END] * (2 * len(values) - 1)
@@ -204,6 +219,11 @@ def _fit_sql(scalars: Sequence[Any]) -> bool:
         return bool(orjson.dumps(scalars, option=orjson.OPT_STRICT_INTEGER))
     except orjson.JSONEncodeError:
         return False
+
+
+def quickly_bound(values: Column) -> list[Any]:
+    """SQLite stores NaN as NULL, and Python's sqlite3 binds a float several times faster than it binds None."""
+    return [nan if value is None else value for value in values]
 
 
 def sql_values(scalars: Iterable[Json]) -> list[Any]:

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
+from functools import cached_property
 from typing import Any
 
 from eval_ledger import limits
@@ -88,8 +89,12 @@ class Database:
         if path.endswith(("-wal", "-shm")) and os.path.realpath(path)[:-4] == self._file:
             return True
         with suppress(OSError):
-            return os.path.samefile(path, self.path)
+            return os.path.samestat(os.stat(path), self._stat)
         return False
+
+    @cached_property
+    def _stat(self) -> os.stat_result:
+        return os.stat(self.path)
 
     def version(self) -> int:
         """A number that changes whenever another connection commits."""

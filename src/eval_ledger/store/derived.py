@@ -25,14 +25,14 @@ _KEYS = {"_calls": "outcome_id, step", "_behaviour": "outcome_id", "_derived": "
 def forget(db: Database, run_id: int, outcome_ids: Iterable[int] = ()) -> None:
     """Call whenever a run gains outcomes, and name those that have changed or gone."""
     db.execute("DELETE FROM _derived WHERE run_id = ?", [run_id])
-    _withdraw_views(db)
+    withdraw_views(db)
     if rows := [(id_,) for id_ in outcome_ids]:
         derived = "SELECT 1 FROM _behaviour WHERE outcome_id BETWEEN ? AND ? LIMIT 1"
         for table in TABLES if db.value(derived, min(rows) + max(rows)) else ():
             db.connection.executemany(f"DELETE FROM {table} WHERE outcome_id = ?", rows)
 
 
-def _withdraw_views(db: Database) -> None:
+def withdraw_views(db: Database) -> None:
     # A user may have taken one of the names while it was free.
     ours = "SELECT name FROM main.sqlite_master WHERE name IN ('calls', 'behaviour') AND sql GLOB '* FROM _' || name"
     for name in db.column(ours):
@@ -61,7 +61,7 @@ def adopt_reader(db: Database, reader: str) -> None:
     """Drop whatever another version of the reader derived."""
     if db.value("SELECT reader FROM _derived_by") != reader:
         if not is_shadowed(db):
-            _withdraw_views(db)
+            withdraw_views(db)
         for table in (*_KEYS, "_derived_by"):
             db.execute(f"DELETE FROM {table}")
         db.execute("INSERT INTO _derived_by VALUES (?)", [reader])

@@ -29,13 +29,13 @@ def of_run(db: Database, run_id: int) -> list[Link]:
     return list(map(Link._make, db.execute(sql, [run_id])))
 
 
-def want(db: Database, run_id: int, wanted: list[tuple[int, str]]) -> None:
-    """Note the files to copy, for the outcomes that hold no transcript of their own."""
+def want(db: Database, wanted: list[tuple[int, int, str]]) -> None:
+    """Note the files to copy, by run and outcome, for the outcomes that hold no transcript of their own."""
     db.connection.executemany(
-        "INSERT INTO _linked_files (run_id, outcome_id, path) SELECT :run, :id, :path"
-        " WHERE NOT EXISTS (SELECT 1 FROM transcripts WHERE outcome_id = :id AND source ISNULL)"
-        " ON CONFLICT (run_id, outcome_id) DO UPDATE SET path = :path, size = NULL WHERE path != :path",
-        [{"run": run_id, "id": id_, "path": clean_text(path)} for id_, path in wanted],
+        "INSERT OR FAIL INTO _linked_files (run_id, outcome_id, path) SELECT ?, ?, ?"
+        " WHERE NOT EXISTS (SELECT 1 FROM transcripts WHERE outcome_id = ?2 AND source ISNULL)"
+        " ON CONFLICT (run_id, outcome_id) DO UPDATE SET path = ?3, size = NULL WHERE path != ?3",
+        [(run_id, id_, clean_text(path)) for run_id, id_, path in wanted],
     )
 
 

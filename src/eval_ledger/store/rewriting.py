@@ -31,4 +31,4 @@ def rewrite_meanings(
         for name, value in (outcome.scores or {}).items():
             db.execute("REPLACE INTO scores VALUES (?, ?, ?)", [id_, clean_text(name), float(value)])
         if outcome.transcript_paths:
-            links.want(db, run_id, [(id_, "\n".join(outcome.transcript_paths))])
+            links.want(db, [(run_id, id_, "\n".join(outcome.transcript_paths))])

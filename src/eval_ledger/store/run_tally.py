@@ -7,15 +7,17 @@ A long run also stores its tally, so that outcomes which are appended can be cou
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
+from io import BytesIO
+from tempfile import SpooledTemporaryFile
 from typing import Self
 
 from eval_ledger import limits
-from eval_ledger.store import portions, runs, verdicts
+from eval_ledger.store import arm_records, portions, runs, verdicts
+from eval_ledger.store.arm_records import ArmRecord
 from eval_ledger.store.arm_rows import ArmRows
-from eval_ledger.store.arm_summary import Times, summary_of
-from eval_ledger.store.batch import Batch, sql_values
+from eval_ledger.store.batch import Batch
 from eval_ledger.store.call_sums import CALL_COLUMNS, CALL_FIELDS
 from eval_ledger.store.columns import Columns, grouped
 from eval_ledger.store.database import Database
@@ -26,15 +28,20 @@ Scores = Iterable[tuple[int, str, float]]
 
 CALL_NEEDS = tuple(dict.fromkeys((*NEEDED, *CALL_COLUMNS)))
 LONG_RUN = 5000
+_ALL = slice(0, None)
 
 
 class Tally:
-    """A run's figures in memory, for a reader."""
+    """A run's figures in memory."""
 
     def __init__(self) -> None:
         self.arms: dict[str, ArmTally] = {}
+        self._count = 0
+        self.after = 0
+        """The id of the last outcome that was counted before it was resumed."""
 
     def add(self, columns: Columns, scores: Scores = ()) -> None:
+        self._count += len(columns["arm"])
         for part in grouped(columns, "arm", "suite"):
             if (arm := part["arm"][0]) not in self.arms:
                 self.arms[arm] = ArmTally(part["kind"][0], arm)
@@ -45,11 +52,39 @@ class Tally:
                 total, count = named.get(name, (0.0, 0))
                 named[name] = total + value, count + 1
 
-    def save(self, db: Database, run_id: int, missing: int) -> None:
-        """Write the rows of `arms` and `_verdicts`."""
-        for tally in self.arms.values():
-            blocks = verdicts.blocks_in_memory(tally.cases)
-            _save_arm(db, run_id, tally, missing, verdicts.Verdicts(blocks, tally.failures), tally.times())
+    def add_batch(self, batch: Batch, rows: slice = _ALL) -> None:
+        has_calls = "rlm" in batch.ledger["kind"][rows]
+        columns = {name: batch.ledger[name][rows] for name in (CALL_NEEDS if has_calls else NEEDED)}
+        for name in CALL_FIELDS if has_calls else ():
+            columns[name] = (batch.field(name) if name in batch.types else [None] * batch.count)[rows]
+        scores = batch.scores and [(row - rows.start, name, n) for row, name, n in batch.within(batch.scores, rows)]
+        self.add(columns, scores)
+
+    def records(self, missing: int) -> list[ArmRecord]:
+        return [
+            arm_records.record_of(tally, missing, _verdicts_in_memory(tally), tally.times(), BytesIO())
+            for tally in self.arms.values()
+        ]
+
+    def save(self, db: Database, run_id: int, records: Iterable[ArmRecord]) -> None:
+        """`records` are its own. The outcomes that were added must be in the ledger by now."""
+        for tally in filter(self._keeps_portions, self.arms.values()):
+            self._store_portions(db, run_id, tally)
+        for record in records:
+            arm_records.save(db, run_id, record)
+        if self._is_long():
+            state = json.dumps([tally.state() for tally in self.arms.values()])
+            db.execute("REPLACE INTO _tallies VALUES (?, ?, ?)", [run_id, runs.last_outcome(db, run_id), state])
+
+    def _is_long(self) -> bool:
+        return self._count >= LONG_RUN or self._count >= limits.KEYS_IN_MEMORY
+
+    def _keeps_portions(self, tally: ArmTally) -> bool:
+        return tally.totals.kind == "rlm" or self._is_long()
+
+    def _store_portions(self, db: Database, run_id: int, tally: ArmTally) -> None:
+        for model, portion in tally.take_portions().items():
+            portions.save(db, run_id, tally.totals.arm, model, portion, joins_last=bool(self.after))
 
 
 class StoredTally(Tally):
@@ -58,9 +93,7 @@ class StoredTally(Tally):
     def __init__(self, db: Database, run_id: int) -> None:
         super().__init__()
         self._db, self._run_id = db, run_id
-        self._count = self._in_memory = 0
-        self.after = 0
-        """The id of the last outcome that was counted before it was resumed."""
+        self._in_memory = 0
         self._earlier: verdicts.Marks | None = None
 
     @classmethod
@@ -74,43 +107,27 @@ class StoredTally(Tally):
         made.arms = {tally.totals.arm: tally for tally in map(ArmTally.from_state, json.loads(row[1]))}
         return made
 
-    def add_batch(self, batch: Batch) -> None:
-        has_calls = "rlm" in batch.ledger["kind"]
-        columns = {name: batch.ledger[name] for name in (CALL_NEEDS if has_calls else NEEDED)}
-        for name in CALL_FIELDS if has_calls else ():
-            columns[name] = batch.field(name) if name in batch.types else [None] * batch.count
-        self.add(columns, batch.scores)
-
     def add(self, columns: Columns, scores: Scores = ()) -> None:
         super().add(columns, scores)
-        self._count += len(columns["arm"])
         self._in_memory += len(columns["arm"])
         if self._in_memory >= limits.KEYS_IN_MEMORY:
             self._in_memory = 0
             for tally in self.arms.values():
-                self._store_portions(tally)
+                self._store_portions(self._db, self._run_id, tally)
             while sum(tally.size() for tally in self.arms.values()) > limits.KEYS_IN_MEMORY:
                 max(self.arms.values(), key=ArmTally.size).let_go_of_cases()
 
-    def _store_portions(self, tally: ArmTally) -> None:
-        for model, portion in tally.take_portions().items():
-            portions.save(self._db, self._run_id, tally.totals.arm, model, portion, joins_last=bool(self.after))
-
     def store(self, missing: int) -> None:
-        """The outcomes that were added must be in the ledger by now."""
-        db, run_id = self._db, self._run_id
-        is_long = self._count >= min(LONG_RUN, limits.KEYS_IN_MEMORY)
-        rows = ArmRows(db, {run_id: len(self.arms)})
+        self.save(self._db, self._run_id, self._stored_records(missing))
+
+    def _stored_records(self, missing: int) -> Iterator[ArmRecord]:
+        """Begin it only once the portions are stored."""
+        rows = ArmRows(self._db, {self._run_id: len(self.arms)})
         for arm, tally in self.arms.items():
-            if is_long or tally.totals.kind == "rlm":
-                self._store_portions(tally)
-                times = times_of(partial(portions.times_of, db, run_id, arm))
-            else:
-                times = tally.times()
-            _save_arm(db, run_id, tally, missing, self._verdicts(tally, rows), times)
-        if is_long:
-            state = json.dumps([tally.state() for tally in self.arms.values()])
-            db.execute("REPLACE INTO _tallies VALUES (?, ?, ?)", [run_id, runs.last_outcome(db, run_id), state])
+            stored_times = partial(portions.times_of, self._db, self._run_id, arm)
+            times = times_of(stored_times) if self._keeps_portions(tally) else tally.times()
+            with SpooledTemporaryFile(limits.MB) as cases:
+                yield arm_records.record_of(tally, missing, self._verdicts(tally, rows), times, cases)
 
     def _verdicts(self, tally: ArmTally, rows: ArmRows) -> verdicts.Verdicts:
         arm = tally.totals.arm
@@ -118,13 +135,8 @@ class StoredTally(Tally):
             return verdicts.Verdicts(verdicts.blocks_in_ledger(self._db, rows.sql(arm, [self._run_id])), None)
         if self._earlier:
             return verdicts.Verdicts(self._earlier.with_later(arm, tally.cases), None)
-        return verdicts.Verdicts(verdicts.blocks_in_memory(tally.cases), tally.failures)
+        return _verdicts_in_memory(tally)
 
 
-def _save_arm(db: Database, run_id: int, tally: ArmTally, missing: int, found: verdicts.Verdicts, times: Times) -> None:
-    tally.totals.missing = missing
-    case_set, marks = verdicts.save(db, run_id, tally.totals.arm, found)
-    first, last = tally.span or (None, None)
-    row = summary_of(tally.totals, marks, times, case_set).to_row()
-    row.update(run_id=run_id, _timed=tally.timed, _first_at=first, _last_at=last, _questions=tally.questions)
-    db.execute(f"REPLACE INTO arms ({','.join(row)}) VALUES ({','.join('?' * len(row))})", sql_values(row.values()))
+def _verdicts_in_memory(tally: ArmTally) -> verdicts.Verdicts:
+    return verdicts.Verdicts(verdicts.blocks_in_memory(tally.cases), tally.failures)

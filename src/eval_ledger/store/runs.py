@@ -134,3 +134,9 @@ def kept_remarks(db: Database, run_id: int) -> list[Remark]:
 def format_of(db: Database, run_id: int) -> str:
     name: str = db.value("SELECT format FROM runs WHERE id = ?", [run_id])
     return name
+
+
+def of_formats(db: Database, run_ids: Iterable[int], formats: Iterable[str]) -> set[int]:
+    each = "(SELECT value FROM json_each(?))"
+    sql = f"SELECT id FROM runs WHERE id IN {each} AND format IN {each}"
+    return set(db.column(sql, [json.dumps(list(run_ids)), json.dumps(list(formats))]))

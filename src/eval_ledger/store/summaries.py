@@ -1,5 +1,6 @@
 """Each arm's figures, worked out when its outcomes are written so that no list of runs has to read outcomes."""
 
+from eval_ledger.store import arm_records
 from eval_ledger.store.call_sums import CALL_FIELDS
 from eval_ledger.store.catalog import Catalog
 from eval_ledger.store.database import Database
@@ -87,4 +88,5 @@ def shadow_unsummarised(db: Database) -> None:
     for table in ("arms", "_verdicts"):
         db.execute(f"DELETE FROM temp.{table} WHERE {behind}")
     for run_id in db.column("SELECT run_id FROM _unsummarised"):
-        tally_of_run(db, run_id).save(db, run_id, _missing(db, run_id))
+        for record in tally_of_run(db, run_id).records(_missing(db, run_id)):
+            arm_records.save(db, run_id, record)

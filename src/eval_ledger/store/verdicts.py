@@ -5,20 +5,17 @@
 `_verdicts.failures` is JSON, `[[cause, [case, ...]], ...]`, with a case for each failed trial. Long runs lack it.
 """
 
-import shutil
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import groupby, islice
 from operator import itemgetter
-from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 import orjson
 from xxhash import xxh3_64
 
-from eval_ledger import limits
 from eval_ledger.store.arm_summary import REPLAY_SQL
 from eval_ledger.store.database import Database
 from eval_ledger.store.schema import MARKS
@@ -113,24 +110,3 @@ def packed(blocks: Iterable[Block], cases: IO[bytes]) -> tuple[str | None, str, 
         last = block
     cases.write(b"]]]")
     return digest.hexdigest() if last else None, ",".join(marks), counts
-
-
-def save(db: Database, run_id: int, arm: str, found: Verdicts) -> tuple[str | None, Counter[str]]:
-    """Returns the digest of the arm's case set, and how many cases have each string of marks."""
-    with SpooledTemporaryFile(limits.MB) as cases:
-        digest, marks, counts = packed(found.blocks, cases)
-        if digest:
-            _save_case_set(db, digest, cases)
-            failures = None if found.failures is None else orjson.dumps(list(found.failures.items()))
-            db.execute("REPLACE INTO _verdicts VALUES (?, ?, ?, ?)", [run_id, arm, marks, failures])
-    return digest, counts
-
-
-def _save_case_set(db: Database, digest: str, cases: IO[bytes]) -> None:
-    """Written piece by piece, so that a million names are never in memory at once."""
-    if not db.value("SELECT 1 FROM _case_sets WHERE digest = ?", [digest]):
-        row = db.execute("INSERT INTO _case_sets VALUES (?, zeroblob(?))", [digest, cases.tell()]).lastrowid or 0
-        shadowed = db.value("SELECT 1 FROM sqlite_temp_master WHERE name = '_case_sets'")
-        cases.seek(0)
-        with db.connection.blobopen("_case_sets", "cases", row, name="temp" if shadowed else "main") as blob:
-            shutil.copyfileobj(cases, blob)

@@ -1,16 +1,15 @@
 """Writing a run's outcomes, transcripts and extras, inside the caller's transaction."""
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_128_digest
 
 from eval_ledger import exact_json
 from eval_ledger.records.run import Extra
 from eval_ledger.store import derived, links
-from eval_ledger.store.batch import Batch, Column, json_row
+from eval_ledger.store.batch import Batch, Column, json_row, quickly_bound
 from eval_ledger.store.catalog import Catalog, Field
 from eval_ledger.store.database import Database
 from eval_ledger.store.schema import MORE_FIELDS, quoted
@@ -19,8 +18,14 @@ from eval_ledger.store.shapes import Shape
 _ROWS_PER_STATEMENT = 25
 _OFTEN_THE_SAME = frozenset({"run_id", "kind", "arm", "model", "suite", "trial"})
 _MOST_PARAMETERS = 32766
-_NULL = math.nan
-"""SQLite stores NaN as NULL, and Python's sqlite3 binds a float several times faster than it binds None."""
+
+
+class Share(NamedTuple):
+    """The rows of a batch that belong to one run."""
+
+    run_id: int
+    rows: slice
+    exempt: frozenset[str]
 
 
 class Writer:
@@ -50,6 +55,25 @@ class Writer:
             derived.forget(self.db, run_id)
             self._underived_run = run_id
         new_fields = self._catalog.admit(batch.types, run_id, exempt)
+        self._store([run_id] * batch.count, batch, ids)
+        return new_fields
+
+    def add_shared(self, batch: Batch, shares: Sequence[Share]) -> list[list[Field]]:
+        """The same for the outcomes of several runs, all of which are new."""
+        self._refresh()
+        derived.withdraw_views(self.db)
+        catalog = self._catalog
+        if batch.types.keys() <= catalog.fields.keys():
+            new_fields = [catalog.admit(batch.types, shares[0].run_id, shares[0].exempt)] * len(shares)
+        else:
+            new_fields = [catalog.admit(batch.types_of(rows), run_id, exempt) for run_id, rows, exempt in shares]
+        run_ids: list[int] = []
+        for run_id, rows, _ in shares:
+            run_ids += [run_id] * (rows.stop - rows.start)
+        self._store(run_ids, batch, None)
+        return new_fields
+
+    def _store(self, run_ids: list[int], batch: Batch, ids: Sequence[int] | None) -> None:
         count = batch.count
         # SQLite gives the same ids by itself, and more quickly.
         given = {"id": list(ids)} if ids else {}
@@ -57,7 +81,7 @@ class Writer:
         shape_ids = [self._shape_id(shape) for shape in batch.shapes]
         columns: dict[str, Column] = {
             **given,
-            "run_id": [run_id] * count,
+            "run_id": run_ids,
             "_shape": list(map(shape_ids.__getitem__, batch.shape_of_row)),
             **batch.ledger,
         }
@@ -75,10 +99,9 @@ class Writer:
             ]
         self._insert(columns)
         # A corrected outcome may have kept a copied transcript, which gives way to its own.
-        self._add_transcripts(run_id, batch, ids, "REPLACE" if given else "INSERT OR FAIL")
-        return new_fields
+        self._add_transcripts(run_ids, batch, ids, "REPLACE" if given else "INSERT OR FAIL")
 
-    def _add_transcripts(self, run_id: int, batch: Batch, ids: Sequence[int], verb: str) -> None:
+    def _add_transcripts(self, run_ids: list[int], batch: Batch, ids: Sequence[int], verb: str) -> None:
         for target, rows in (
             ("transcripts (outcome_id, body, _exact, _split) VALUES (?, CAST(? AS TEXT), ?, ?)", batch.transcripts),
             ("transcript_parts (outcome_id, field, body, _exact) VALUES (?, ?, CAST(? AS TEXT), ?)", batch.parts),
@@ -87,7 +110,7 @@ class Writer:
             if rows:
                 self.db.connection.executemany(f"{verb} INTO {target}", [(ids[row[0]], *row[1:]) for row in rows])
         if batch.transcript_paths:
-            links.want(self.db, run_id, [(ids[row], path) for row, path in batch.transcript_paths])
+            links.want(self.db, [(run_ids[row], ids[row], path) for row, path in batch.transcript_paths])
 
     def add_extras(self, run_id: int, extras: Iterable[Extra]) -> None:
         self.db.connection.executemany(
@@ -120,7 +143,7 @@ class Writer:
             elif id(values) in place_of:
                 places[name] = place_of[id(values)]
             elif values[0] is not None or values.count(None) < count:
-                varying.append([_NULL if value is None else value for value in values] if None in values else values)
+                varying.append(quickly_bound(values) if None in values else values)
                 places[name] = place_of[id(values)] = len(varying)
         width, shared = len(varying), list(same.values())
         flat: list[Any] = [None] * (width * count)

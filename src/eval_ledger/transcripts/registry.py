@@ -95,8 +95,11 @@ def _likeliest(entries: list[Any]) -> Dialect | None:
 
 
 def _is_mostly(dialect: Dialect, entries: list[Any]) -> bool:
-    own = sum(isinstance(entry, dict) and (dialect.fits(entry) or dialect.proves(entry)) for entry in entries)
-    return own * 2 > len(entries) - _blank_lines(entries)
+    needed = (len(entries) - _blank_lines(entries)) // 2 + 1
+    for entry in entries:
+        if isinstance(entry, dict) and (dialect.fits(entry) or dialect.proves(entry)) and not (needed := needed - 1):
+            return True
+    return False
 
 
 def _is_text(entries: list[Any], dialect: Dialect | None) -> bool:
@@ -108,4 +111,4 @@ def _is_text(entries: list[Any], dialect: Dialect | None) -> bool:
 
 
 def _blank_lines(entries: list[Any]) -> int:
-    return sum(isinstance(entry, str) and not entry.strip() for entry in entries)
+    return len([entry for entry in entries if isinstance(entry, str) and not entry.strip()])

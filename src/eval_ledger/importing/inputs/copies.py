@@ -1,7 +1,7 @@
 """A copy of a run on its way into the ledger, whether from a file or from another ledger."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -41,14 +41,12 @@ class Copy:
     """The keys that decide which run it is, whatever it holds."""
     content_key: bytes | None
     """None where it has an id, or holds bare verdicts."""
-    ready: list[Chunk] | None = field(default=None, repr=False)
-    """The whole of a small file, encoded before the write lock is taken."""
 
     def outcomes(self) -> Iterator[Outcome]:
         return (item for item in self.run.items() if type(item) is Outcome)
 
     def chunks(self) -> Iterable[Chunk]:
-        return chunked(self.run.items()) if self.ready is None else self.ready
+        return chunked(self.run.items())
 
     def identity(self) -> Identity:
         """Final only after a whole pass, during which a reader may learn the revision and what is missing."""
@@ -69,10 +67,16 @@ def chunked(items: Iterable[Item]) -> Iterator[Chunk]:
     in_memory = isinstance(items, list)
     stream, size = iter(items), limits.ROWS_AT_ONCE if in_memory else min(_FIRST_CHUNK, limits.ROWS_AT_ONCE)
     while group := list(islice(stream, size)):
-        outcomes = [item for item in group if type(item) is Outcome]
-        others = [item for item in group if type(item) is not Outcome] if len(outcomes) < len(group) else []
-        batch, extras = Batch(outcomes) if outcomes else None, [item for item in others if isinstance(item, Extra)]
+        outcomes, extras, remarks = sorted_out(group)
+        batch = Batch(outcomes) if outcomes else None
         if not in_memory:
             row_bytes = max(batch.row_bytes() if batch else 0, len(dumps(extras[-1].body)) if extras else 0)
             size = limits.rows_at_once(row_bytes)
-        yield Chunk(batch, extras, [item for item in others if isinstance(item, Remark)])
+        yield Chunk(batch, extras, remarks)
+
+
+def sorted_out(items: list[Item]) -> tuple[list[Outcome], list[Extra], list[Remark]]:
+    outcomes = [item for item in items if type(item) is Outcome]
+    if len(outcomes) == len(items):
+        return outcomes, [], []
+    return outcomes, [one for one in items if isinstance(one, Extra)], [one for one in items if isinstance(one, Remark)]

@@ -63,7 +63,9 @@ class Input:
         """Where paths inside it start from."""
         return self.path if self.is_folder else os.path.dirname(self.path) or "."
 
+    @cached_property
     def size(self) -> int:
+        """When it was first asked for."""
         try:
             return sum(map(os.path.getsize, self.files()))
         except OSError:

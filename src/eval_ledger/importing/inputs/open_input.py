@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NoReturn
 
 from eval_ledger.errors import InputError
 from eval_ledger.formats import registry
@@ -14,7 +14,7 @@ from eval_ledger.formats.options import Options
 from eval_ledger.formats.reader import PluginError, Reader
 from eval_ledger.formats.source import Source
 from eval_ledger.importing.inputs import skipping, unpacking
-from eval_ledger.importing.inputs.copies import Copy, chunked
+from eval_ledger.importing.inputs.copies import Copy
 from eval_ledger.importing.inputs.digests import Digests
 from eval_ledger.importing.inputs.discovery import Input
 from eval_ledger.importing.inputs.file_state import file_id
@@ -38,7 +38,7 @@ class OpenInput:
         self.may_hold_results = not self.is_database and registry.may_read(source)
         self.is_small = (source.is_json or source.is_xml) and source.size <= unpacking.IN_MEMORY_BYTES
         self.is_small |= source.is_table and not source.is_parquet and source.size <= _SMALL_TABLE_BYTES
-        self.is_small &= not item.members or item.size() <= unpacking.IN_MEMORY_BYTES
+        self.is_small &= not item.members or item.size <= unpacking.IN_MEMORY_BYTES
         self._copies: list[tuple[Options, str, Copy | None]] = []
 
     @cached_property
@@ -82,21 +82,12 @@ class OpenInput:
         return found
 
     def release(self) -> None:
-        """Keep only a small file's bytes and its encoded rows, so that the next file is parsed into warm memory."""
+        """Keep only the bytes, so that the next file is parsed into warm memory. Its copies lose their items."""
         self.source = replace(self.source)  # It has parsed nothing yet.
-        for options, default_arm, found in self._copies:
-            if found and found.ready is not None:
-                for chunk in found.ready:
-                    chunk.release()
-                again = partial(self._items_again, self.item, self._state, self.source, options, default_arm)
-                found.run = replace(found.run, items=again)
-
-    @classmethod
-    def _items_again(cls, item: Input, state: FileState, source: Source, options: Options, arm: str) -> Iterable[Item]:
-        """With a fresh input, since a copy that held its own would be freed only by a search for cycles."""
-        found = cls(item, state, source)._read(options, arm)
-        assert found
-        return found.run.items()
+        for _, _, found in self._copies:
+            if found:
+                found.run.items = _released
+        self._copies.clear()
 
     def _source_for(self, default_arm: str) -> Source:
         source = self.source
@@ -114,7 +105,6 @@ class OpenInput:
         result = self._copy(reader, run, options, default_arm)
         if not result.ids or reader.known_by_content:
             result.content_key = keys.of_content(reader.header(run.meta), result.outcomes(), dated=bool(run.ran_at))
-        result.ready = list(chunked(run.items())) if self.is_small else None
         return result
 
     def _copy(self, reader: Reader, run: Run, options: Options, default_arm: str) -> Copy:
@@ -123,6 +113,10 @@ class OpenInput:
         row = RunRow(self.item.names.run, reader.name, self.path, ran_at, run.meta)
         ids = [keys.of_producer(reader.name, id_) for id_ in (run.producer_id, *run.other_ids) if id_]
         return Copy(reader, run, row, options, default_arm, modified, ids, None)
+
+
+def _released() -> NoReturn:
+    raise AssertionError("the items of a released input were asked for")
 
 
 def _labelled(

@@ -58,7 +58,7 @@ def _is_worth_forking(file: OpenInput, copy: Copy) -> bool:
 
     The system's own count of threads is no guide: sqlite-utils loads NumPy, whose idle pool the child never calls.
     """
-    if copy.ready is not None or max(file.source.size, file.item.size()) < _WORTH_A_PROCESS:
+    if file.is_small or max(file.source.size, file.item.size) < _WORTH_A_PROCESS:
         return False
     import threading
 

@@ -9,25 +9,20 @@ from itertools import accumulate
 
 from eval_ledger import limits
 from eval_ledger.importing.file_import import FileImport, Progress
+from eval_ledger.importing.groups import BYTES_FOR_A_FILE, in_groups, is_worth_reading_ahead, read_group, write_group
 from eval_ledger.importing.inputs.discovery import Input
-from eval_ledger.importing.inputs.unpacking import IN_MEMORY_BYTES
 from eval_ledger.importing.parallel.cores import has_second_core
-from eval_ledger.importing.parallel.groups import is_unseen, read_group, write_group
 from eval_ledger.importing.report import FileReport
 
-_GROUP_BYTES = 2 * limits.MB
-_BYTES_FOR_A_FILE = 16 * 1024
-"""What any file costs, as a size."""
 _WORTH_A_PROCESS = 24 * limits.MB
 """Starting one takes about as long as importing 10 MB."""
 
 
 def is_worth_sharing(inputs: Sequence[Input], files: FileImport) -> bool:
-    if not has_second_core() or files.request.dry_run or not all(item.real_path for item in inputs):
+    if not has_second_core() or not all(item.real_path for item in inputs):
         return False
-    new = (item.size() for item in inputs if not item.members and is_unseen(files, item))
-    work = accumulate(size + _BYTES_FOR_A_FILE for size in new if size <= IN_MEMORY_BYTES)
-    return any(total >= _WORTH_A_PROCESS for total in work)
+    new = (item for item in inputs if not item.members and is_worth_reading_ahead(files, item))
+    return any(total >= _WORTH_A_PROCESS for total in accumulate(item.size + BYTES_FOR_A_FILE for item in new))
 
 
 def taking_turns(
@@ -36,28 +31,16 @@ def taking_turns(
     from eval_ledger.importing.parallel.flushing import flushing_behind
     from eval_ledger.importing.parallel.worker import Worker
 
-    groups, ledger = _groups(inputs), files.destination.path
+    groups, ledger = in_groups(inputs), files.destination.path
     with closing(Worker(ledger, files.request, groups[1::2])) as worker, flushing_behind(ledger):
         ready = read_group(files, groups[0])
         for at, items in enumerate(groups):
             if at % 2 == 0:
-                yield items, write_group(files, items, ready, progress)
+                yield items, write_group(files, ready, progress)
             else:
                 worker.start_turn()
                 ready.clear()
                 ready = read_group(files, groups[at + 1] if at + 1 < len(groups) else [])
                 # Should the other process fail, its work is done here, where any fault is met again and explained.
                 reports = worker.finished_turn()
-                yield items, write_group(files, items, {}, progress) if reports is None else reports
-
-
-def _groups(inputs: Sequence[Input]) -> list[list[Input]]:
-    groups: list[list[Input]] = []
-    filled = _GROUP_BYTES
-    for item in inputs:
-        if filled + (size := item.size() + _BYTES_FOR_A_FILE) > _GROUP_BYTES:
-            groups.append([])
-            filled = 0
-        groups[-1].append(item)
-        filled += size
-    return groups
+                yield items, write_group(files, items, progress) if reports is None else reports

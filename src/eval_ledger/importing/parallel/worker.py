@@ -16,8 +16,8 @@ from typing import IO
 from eval_ledger import entry_points
 from eval_ledger.importing.destination import Destination
 from eval_ledger.importing.file_import import FileImport
+from eval_ledger.importing.groups import read_group, write_group
 from eval_ledger.importing.inputs.discovery import Input
-from eval_ledger.importing.parallel.groups import read_group, write_group
 from eval_ledger.importing.report import FileReport
 from eval_ledger.importing.request import Request
 
@@ -86,5 +86,5 @@ def serve() -> None:
             ready = read_group(files, items)
             if at:
                 pickle.load(sys.stdin.buffer)
-            _send(answers, write_group(files, items, ready, lambda position: None))
+            _send(answers, write_group(files, ready, lambda position: None))
             ready.clear()

@@ -1,11 +1,12 @@
 """Carrying out a plan, inside the caller's transaction. Nothing here decides what to change."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 
 from eval_ledger.errors import InputError
 from eval_ledger.importing.inputs.copies import Chunk, Copy, chunked
+from eval_ledger.importing.inputs.encoded_runs import EncodedRuns
 from eval_ledger.importing.report import FileReport
 from eval_ledger.importing.sameness.known_extras import KnownExtras
 from eval_ledger.importing.sameness.match import Match
@@ -18,7 +19,7 @@ from eval_ledger.store.database import Database
 from eval_ledger.store.reading import OutcomeReader, extras_of_run, run_meta
 from eval_ledger.store.run_tally import StoredTally
 from eval_ledger.store.verdicts import Marks
-from eval_ledger.store.writer import Writer
+from eval_ledger.store.writer import Share, Writer
 
 _CANNOT_CORRECT = Remark("the options were not applied: the run comes from a later copy, so give them with that one")
 
@@ -32,17 +33,38 @@ class _Written:
 def add_run(writer: Writer, copy: Copy, chunks: Iterable[Chunk], report: FileReport) -> int:
     db = writer.db
     tally = StoredTally(db, run_id := runs.create(db, copy.row))
-    written = _write(writer, run_id, copy, chunks, report, tally=tally)
+    _register(db, run_id, copy, _write(writer, run_id, copy, chunks, report, tally=tally), report)
+    tally.store(copy.run.missing)
+    _date(db, run_id, copy)
+    return run_id
+
+
+def add_runs(writer: Writer, encoded: EncodedRuns, reports: Sequence[FileReport]) -> list[int]:
+    """As `add_run` for each, a step at a time."""
+    db, copies = writer.db, [run.copy for run in encoded.runs]
+    ids = [runs.create(db, copy.row) for copy in copies]
+    for batch, parts in encoded.batches:
+        shares = [Share(ids[at], rows, copies[at].reader.own_fields) for at, rows in parts]
+        for (at, _), new_fields in zip(parts, writer.add_shared(batch, shares), strict=True):
+            reports[at].new_fields += new_fields
+    for run_id, run, report in zip(ids, encoded.runs, reports, strict=True):
+        written = _write(writer, run_id, run.copy, [run.rest], report)
+        written.outcomes = run.outcomes
+        _register(db, run_id, run.copy, written, report)
+    for run_id, run in zip(ids, encoded.runs, strict=True):
+        run.tally.save(db, run_id, run.arms)
+        _date(db, run_id, run.copy)
+    return ids
+
+
+def _register(db: Database, run_id: int, copy: Copy, written: _Written, report: FileReport) -> None:
     _check(db, run_id, written.outcomes)
     has_own = any(key.startswith(keys.OWN) for key in copy.ids)
     keys.add(db, run_id, filter(None, [*copy.ids, copy.content_key, None if has_own else keys.new_own()]))
     runs.save_identity(db, run_id, copy.identity())
     if written.kept_remarks:
         runs.keep_remarks(db, run_id, written.kept_remarks)
-    tally.store(copy.run.missing)
-    _date(db, run_id, copy)
     report.run_id, report.action, report.outcomes = run_id, "added", written.outcomes
-    return run_id
 
 
 def append_to_run(writer: Writer, copy: Copy, run_id: int, marks: Marks, report: FileReport) -> None:

@@ -1,7 +1,7 @@
 """Finding the stored run that a copy is. Each candidate comes from an index, so similar runs may pile up freely."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from eval_ledger.exact_json import canonical
@@ -74,6 +74,14 @@ def by_key(db: Database, copy: Copy) -> Iterator[Candidate]:
         yield from (candidate(db, run_id, "id") for run_id in keys.runs_with(db, key))
     if copy.content_key:
         yield from (candidate(db, run_id, "content") for run_id in dict.fromkeys(keys.related(db, copy.content_key)))
+
+
+def are_all_new(db: Database, files: Sequence[FileState], copies: Sequence[Copy]) -> bool:
+    """Whether nothing proposes a run for any of them, nor would once the others are stored."""
+    marks = sorted([key for copy in copies for key in (*copy.ids, copy.content_key) if key])
+    if any(map(bytes.startswith, marks[1:], marks)) or len({file.file_id for file in files}) < len(files):
+        return False
+    return not any(by_file(db, file) for file in files) and not any(any(by_key(db, copy)) for copy in copies)
 
 
 def confirmed(db: Database, proposed: Candidate, copy: Copy, given: Options) -> Match | None:
