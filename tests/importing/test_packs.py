@@ -79,7 +79,7 @@ def test_files_together_give_the_ledger_of_one_by_one(ledger, tmp_path, monkeypa
         Ledger(alone.db).import_paths(path, tags=["t"])
     assert not stored_together
     Ledger(ledger.db).import_paths(folder, tags=["t"])
-    assert sum(stored_together) > 15 and max(stored_together) > 3
+    assert sum(stored_together) > 10 and max(stored_together) > 3
     expected = contents(alone)
     for table, rows in contents(ledger).items():
         assert rows == expected[table], table

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
-from operator import itemgetter
 from typing import Any, Unpack
 
 import orjson
@@ -16,8 +15,6 @@ from eval_ledger.records.outcome import Status
 
 _CHUNK = 60
 """So few rows do not start the program's garbage collector, which would take a tenth of the time."""
-_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
-_LONG_INTEGER = b"0" * 19
 
 
 class Querying(LedgerFile):
@@ -69,10 +66,10 @@ class Querying(LedgerFile):
 
 def _nested(column: Sequence[Any]) -> list[Any]:
     """An alias can put anything under a JSON column's name, and that stays as it is."""
-    texts = list(filter(None, column))
     with suppress(TypeError, ValueError):  # Nearly always, one look shows that orjson reads them all exactly.
-        short = _LONG_INTEGER not in " ".join(texts).encode().translate(_DIGITS_AS_ZERO)
-        if short and {*map(itemgetter(0), texts)} <= {"[", "{"}:
+        texts = list(filter(None, column))
+        short = not exact_json.may_hold_long_integer(" ".join(texts).encode())
+        if short and {text[0] for text in texts} <= {"[", "{"}:
             return [text and orjson.loads(text) for text in column]
     return list(map(_parsed, column))
 

@@ -4,8 +4,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import repeat
-from operator import itemgetter
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from eval_ledger.errors import LedgerError
@@ -58,18 +57,29 @@ class Result(NamedTuple):
 
     def objects(self, nest: Nest) -> Iterator[list[dict[str, Any]]]:
         """Each chunk as objects, with booleans as booleans, and each JSON column passed through `nest`."""
-        names = self.names()
+        make = _object_maker(len(self.columns))(*self.names())
         changes = [
-            (names[at], itemgetter(at), _booleans if column in self.boolean_columns else nest)
+            (at, _booleans if column in self.boolean_columns else nest)
             for at, column in enumerate(self.columns)
             if column in self.boolean_columns or column in self.json_columns
         ]
         for rows in filter(None, self.chunks):
-            objects = list(map(dict, map(zip, repeat(names), rows)))
-            for name, column, change in changes:
-                for one, value in zip(objects, change(list(map(column, rows))), strict=True):
-                    one[name] = value
-            yield objects
+            columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+            for at, change in changes:
+                columns[at] = change(columns[at])
+            yield list(map(make, *columns))
+
+
+@lru_cache(maxsize=16)
+def _object_maker(size: int) -> Callable[..., Callable[..., dict[str, Any]]]:
+    """Takes the keys, and then the values. A dict display is twice as quick as `dict(zip())`.
+
+    The source that is compiled holds only numbered names, and never a key or a value.
+    """
+    keys, values = ([f"{letter}{n}" for n in range(size)] for letter in "kv")
+    pairs = ",".join(map("{}:{}".format, keys, values))
+    maker: Callable[..., Any] = eval(f"lambda {','.join(keys)}: lambda {','.join(values)}: {{{pairs}}}")
+    return maker
 
 
 def _booleans(column: Sequence[Any]) -> list[Any]:

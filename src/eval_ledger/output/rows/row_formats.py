@@ -45,8 +45,9 @@ def write_rows(result: Result, name: str, out: IO[bytes], *, room: int | None = 
     elif name in ("csv", "tsv"):
         from eval_ledger.output.rows.separated import separated
 
-        texts = separated(result.columns, chunks, "," if name == "csv" else "\t", None if raw else remarks)
-        blocks = ((text.block(block) if room or out.isatty() else block).encode(errors="replace") for block in texts)
+        blocks = separated(result.columns, chunks, "," if name == "csv" else "\t", None if raw else remarks)
+        if room or out.isatty():
+            blocks = (text.block(block.decode()).encode() for block in blocks)
     else:
         blocks = (f"{lines}\n".encode(errors="replace") for lines in _tabled(result, chunks, name, room, remarks))
     for block in blocks:
