@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import compress, groupby
 from operator import attrgetter, itemgetter, not_
@@ -47,7 +47,7 @@ class CaseHistory(NamedTuple):
     inverted: bool
     question: str | None
     """Set for a question that this id has since ceased to ask."""
-    series: list[InSeries]
+    series: tuple[InSeries, ...]
 
     @property
     def case(self) -> Case:
@@ -94,19 +94,14 @@ def case_rows(
     if health not in (None, *HEALTHS):
         raise UsageError(f"there is no health '{health}'; choose from {', '.join(HEALTHS)}")
     judged = case_health.by_series(histories)
-    by_case = defaultdict(list)
-    for cases in judged.values():
-        for case, one in cases.items():
-            by_case[case].append(one)
-    last, inverted = _last_marks(histories, len(by_case)), case_health.inverted(judged)
+    (cases, series), inverted = _by_case(list(judged.values())), case_health.inverted(judged)
     del judged
+    last = _last_marks(histories, len(cases))
     figures = lru_cache(4096)(partial(_figures, health, failing))  # Most cases have a history that another has too.
-    each = map(
-        figures, map(last.__getitem__, by_case), map(inverted.__contains__, by_case), map(tuple, by_case.values())
-    )
+    each = map(figures, map(last.__getitem__, cases), map(inverted.__contains__, cases), series)
     rows = [
-        tuple.__new__(CaseHistory, (case_id, suite, run_id, *own, question, every))  # `_make` takes twice as long.
-        for ((suite, case_id, run_id, question), every), own in zip(by_case.items(), each, strict=True)
+        tuple.__new__(CaseHistory, (case_id, suite, run_id, *own[0], question, own[1]))  # `_make` takes twice as long.
+        for (suite, case_id, run_id, question), own in zip(cases, each, strict=True)
         if own
     ]
     # Sorting by one plain value at a time is several times quicker than by a tuple of them.
@@ -116,14 +111,26 @@ def case_rows(
     return rows
 
 
+def _by_case(judged: list[dict[Case, InSeries]]) -> tuple[list[Case], Iterable[tuple[InSeries, ...]]]:
+    """The cases, and each one in the series that have it."""
+    cases = list(judged[0]) if judged else []
+    if all(cases == list(other) for other in judged[1:]):
+        return cases, zip(*(list(each.values()) for each in judged), strict=True)
+    found = defaultdict(list)
+    for each in judged:
+        for case, one in each.items():
+            found[case].append(one)
+    return list(found), map(tuple, found.values())
+
+
 def _urgency(one: InSeries) -> tuple[bool, int, bool, float, str]:
     return not one.scored, _URGENCY.index(one.health), not one.failing, one.passed / (one.scored or 1), one.arm
 
 
 def _figures(
-    health: str | None, failing: bool, last: str, inverted: bool, every: Sequence[InSeries]
-) -> tuple[Any, ...]:
-    """A row's fields from `scored` to `inverted`; none for a case that is not asked for."""
+    health: str | None, failing: bool, last: str, inverted: bool, every: tuple[InSeries, ...]
+) -> tuple[tuple[Any, ...], tuple[InSeries, ...]] | None:
+    """A row's fields from `scored` to `inverted`, and a `series` that alike rows share. None for a case that is not asked for."""
     wanted = [one for one in every if one.failing or not failing]
     if health == "inverted":
         wanted = wanted if inverted else []
@@ -132,7 +139,7 @@ def _figures(
     elif health:
         wanted = [one for one in wanted if one.health == health]
     if not wanted:
-        return ()
+        return None
     telling, history = min(wanted, key=_urgency), " ".join([one.history for one in every])
     passed, failed = history.count("P"), history.count("F")
     figures = {
@@ -152,7 +159,7 @@ def _figures(
         "since": telling.since,
         "inverted": inverted,
     }
-    return tuple(figures[name] for name in CaseHistory._fields[3:-2])
+    return tuple(figures[name] for name in CaseHistory._fields[3:-2]), every
 
 
 def chosen_cases(

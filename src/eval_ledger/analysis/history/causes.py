@@ -1,8 +1,9 @@
 """Failures grouped by their folded cause. They come from what import stored, unless a scope cuts through the arm."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import orjson
@@ -10,7 +11,6 @@ import orjson
 from eval_ledger.analysis.scope import EVERYTHING, Scope
 from eval_ledger.analysis.scope.compiler import ARMS, Filter, compile_scope
 from eval_ledger.analysis.scope.groups import Grouping, Value
-from eval_ledger.analysis.selectors import among
 from eval_ledger.records.causes import folded
 from eval_ledger.store.database import Database
 
@@ -34,6 +34,7 @@ class _Alike:
     last_run: int = 0
 
 
+_Failures = Iterable[tuple[str | None, list[str | None]]]
 _Found = defaultdict[tuple[Any, str], _Alike]
 """By a group's key and the folded cause."""
 
@@ -43,11 +44,16 @@ def causes(db: Database, scope: Scope = EVERYTHING) -> list[Cause]:
     chosen, found = compile_scope(db, scope), _Found(_Alike)
     stored = "0" if scope.strict else f"{chosen.whole} AND kind != 'rlm' AND typeof(failures) != 'null'"
     arms = f"FROM {ARMS} LEFT JOIN _verdicts USING (run_id, arm) WHERE {chosen.arms}"
-    for run_id, failures in db.execute(f"SELECT run_id, failures {arms} AND {stored}"):
-        _add(found, None, run_id, orjson.loads(failures))
-    others = f"{arms} AND ({stored}) IS NOT 1" + ("" if scope.runs else " AND kind != 'rlm'")
-    in_others = f"run_id IN (SELECT run_id {others}) AND (+run_id, arm) IN (SELECT run_id, arm {others})"
-    _read(db, found, "NULL", f"{in_others} AND {chosen.condition} AND {_failed(chosen)}")
+    alike_of, has_others = lru_cache(4096)(partial(_alike, found, None)), False
+    for run_id, failures in db.execute(f"SELECT run_id, CASE WHEN {stored} THEN failures END {arms}"):
+        if failures is None:
+            has_others = True
+        else:
+            _add(alike_of, run_id, orjson.loads(failures))
+    if has_others:
+        others = f"{arms} AND ({stored}) IS NOT 1" + ("" if scope.runs else " AND kind != 'rlm'")
+        in_others = f"run_id IN (SELECT run_id {others}) AND (+run_id, arm) IN (SELECT run_id, arm {others})"
+        _read(db, found, "NULL", f"{in_others} AND {chosen.condition} AND {_failed(chosen)}")
     return _with_examples(db, chosen, "NULL", found).get(None, [])
 
 
@@ -68,12 +74,16 @@ def _read(db: Database, found: _Found, key_sql: str, condition: str) -> None:
     for key, cause, case_id, count, run_id in db.execute(
         f"SELECT {key_sql}, cause, case_id, count(*), max(run_id) FROM outcomes WHERE {condition} GROUP BY 2, 3, 1"
     ):
-        _add(found, key, run_id, [(cause, [case_id] * count)])
+        _add(partial(_alike, found, key), run_id, [(cause, [case_id] * count)])
 
 
-def _add(found: _Found, key: Any, run_id: int, failures: Iterable[tuple[str | None, list[str | None]]]) -> None:
+def _alike(found: _Found, key: Any, cause: str | None) -> _Alike:
+    return found[key, folded(cause)]
+
+
+def _add(alike_of: Callable[[str | None], _Alike], run_id: int, failures: _Failures) -> None:
     for cause, cases in failures:
-        alike = found[key, folded(cause)]
+        alike = alike_of(cause)
         alike.failures += len(cases)
         alike.cases.update(cases)
         if run_id > alike.last_run:
@@ -81,14 +91,22 @@ def _add(found: _Found, key: Any, run_id: int, failures: Iterable[tuple[str | No
 
 
 def _with_examples(db: Database, chosen: Filter, key_sql: str, found: _Found) -> dict[Any, list[Cause]]:
-    """Only the runs that hold an example are read."""
-    last_runs = among("run_id", {alike.last_run for alike in found.values()})
+    """Only the runs that hold an example are read, each from its end until it has given all of its own."""
+    wanted = defaultdict(set)
+    for place, alike in found.items():
+        wanted[alike.last_run].add(place)
     examples = {}
-    for outcome_id, _, key, cause, case_id in db.execute(
-        f"SELECT max(id), run_id, {key_sql}, cause, case_id FROM outcomes"
-        f" WHERE {last_runs} AND {chosen.condition} AND {_failed(chosen)} GROUP BY 2, 3, 4 ORDER BY 2, 1"
-    ):
-        examples[key, folded(cause)] = case_id, cause, outcome_id
+    sql = (
+        f"SELECT id, {key_sql}, cause, case_id FROM outcomes"
+        f" WHERE run_id = ? AND {chosen.condition} AND {_failed(chosen)} ORDER BY id DESC"
+    )
+    for run_id, places in wanted.items():
+        for outcome_id, key, cause, case_id in db.execute(sql, [run_id]):
+            if (place := (key, folded(cause))) in places:
+                examples[place] = case_id, cause, outcome_id
+                places.remove(place)
+                if not places:
+                    break
     rows = defaultdict(list)
     for (key, cause), alike in sorted(found.items(), key=lambda item: (-item[1].failures, item[0][1])):
         rows[key].append(Cause(cause, alike.failures, len(alike.cases), *examples[key, cause]))

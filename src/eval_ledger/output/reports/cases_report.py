@@ -44,7 +44,7 @@ def health_counts(rows: Sequence[CaseHistory]) -> Iterator[Block]:
 def by_arm(row: CaseHistory) -> list[CaseHistory]:
     """A row for each series that ran the case, in place of the one that tells most."""
     return [
-        row._replace(arm=one.arm, model=one.model, health=one.health, since=one.since, series=[one])
+        row._replace(arm=one.arm, model=one.model, health=one.health, since=one.since, series=(one,))
         for one in sorted(row.series, key=lambda one: (one.arm, one.model or ""))
     ]
 
