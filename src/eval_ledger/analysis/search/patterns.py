@@ -37,7 +37,12 @@ def literal(text: str) -> re.Pattern[str]:
 
 
 def required_texts(pattern: re.Pattern[str]) -> list[list[str]]:
-    """Every match holds all the literal texts of one of these lists. Only `re`'s private parser can tell."""
+    """Every match holds all the literal texts of one of these lists."""
+    return [list(filter(None, way)) for way in _ways(pattern)]
+
+
+def _ways(pattern: re.Pattern[str]) -> list[list[str]]:
+    """The first text of each is empty unless the match begins with it. Only `re`'s private parser can tell."""
     parser: Any = re._parser  # type: ignore[attr-defined]
 
     def spelt(nodes: Any) -> list[list[str]]:
@@ -56,7 +61,7 @@ def required_texts(pattern: re.Pattern[str]) -> list[list[str]]:
             ways = [[*way[:-1], way[-1] + part[0], *part[1:]] for way in ways for part in parts]
         return ways
 
-    return [list(filter(None, way)) for way in spelt(parser.parse(pattern.pattern, pattern.flags))]
+    return spelt(parser.parse(pattern.pattern, pattern.flags))
 
 
 class _Limited:
@@ -65,19 +70,23 @@ class _Limited:
         self._required = [[text.lower() for text in texts if text.isascii()] for texts in required_texts(plain)]
         if "[:" in plain.pattern:  # `regex` reads [[:digit:]] as one class, where `re` sees a literal bracket.
             self._required = [[]]
+        starts = [way[0].lower() if way[0].isascii() else "" for way in _ways(plain)]
+        self._starts = starts if all(starts) else []
 
-    def _may_match(self, text: str) -> bool:
-        """Looking for plain texts is many times quicker than matching in any letter case."""
+    def _start(self, text: str) -> int | None:
+        """No match begins earlier, or at all. Looking for plain texts is many times quicker than matching."""
         if not all(self._required) or (not text.isascii() and any(map(text.__contains__, _LIKE_ASCII))):
-            return True
-        holds = text.lower().__contains__
-        return any(map(all, map(map, repeat(holds), self._required)))
+            return 0
+        lower = text.lower()
+        if not any(map(all, map(map, repeat(lower.__contains__), self._required))):
+            return None
+        return min((at for at in map(lower.find, self._starts) if at >= 0), default=0)
 
     def search(self, text: str) -> Any:
-        if not self._may_match(text):
+        if (start := self._start(text)) is None:
             return None
         try:
-            return self._limited.search(text, concurrent=True, timeout=SECONDS)
+            return self._limited.search(text, start, concurrent=True, timeout=SECONDS)
         except TimeoutError:
             raise UsageError(
                 f"'{self.pattern}' ran for over {SECONDS} seconds on one text, and was stopped. A repeat inside a"
