@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
-from eval_ledger import exact_json
+from eval_ledger import exact_json, limits
 from eval_ledger.exact_json import Json
 from eval_ledger.records.outcome import Outcome
 from eval_ledger.records.run import Extra
@@ -21,6 +21,8 @@ EXACT_BODY = "CAST(coalesce(_exact, body) AS BLOB)"
 
 _ATTRIBUTES = [name.lstrip("_") for name in READ_COLUMNS]
 _meaning = attrgetter(*(name for name in _ATTRIBUTES if name != "trial"))
+
+_LONG_TRANSCRIPT = 8 * limits.MB
 
 
 @dataclass(slots=True)
@@ -104,9 +106,24 @@ class OutcomeReader:
         return stored
 
     def _load_transcript(self, stored: Stored) -> None:
-        sql = f"SELECT source, {EXACT_BODY} FROM transcripts WHERE outcome_id = ?"
+        is_long = f"_exact ISNULL AND length(CAST(body AS BLOB)) > {_LONG_TRANSCRIPT}"
+        sql = (
+            f"SELECT source, CASE WHEN {is_long} THEN NULL ELSE {EXACT_BODY} END FROM transcripts WHERE outcome_id = ?"
+        )
         for source, body in self._db.execute(sql, [stored.id]):
-            stored.transcript_source, stored.outcome.transcript = source, exact_json.loads(body)
+            stored.transcript_source = source
+            stored.outcome.transcript = exact_json.loads(body) if body else self._long_transcript(stored.id)
+
+    def _long_transcript(self, outcome_id: int) -> Json:
+        """Entry by entry, since one long parse stops every other thread. SQLite leaves only objects exact."""
+        entries, of_outcome = [], f"WHERE outcome_id = {outcome_id:d}"
+        for kind, entry in self._db.execute(
+            f"SELECT type, CAST(value AS BLOB) FROM transcripts, json_each(body) {of_outcome}"
+        ):
+            if kind != "object":
+                return exact_json.loads(self._db.value(f"SELECT {EXACT_BODY} FROM transcripts {of_outcome}"))
+            entries.append(exact_json.loads(entry))
+        return entries
 
     def _part(self, outcome_id: int, field: str) -> Json:
         sql = f"SELECT {EXACT_BODY} FROM transcript_parts WHERE outcome_id = ? AND field = ?"

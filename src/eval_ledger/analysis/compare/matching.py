@@ -52,7 +52,7 @@ def _by_id(sides: Sides, ids: Sequence[_Texts]) -> Cases:
 
 def _places_by(keys: Sequence[Hashable], ids: _Texts) -> dict[Any, Places]:
     """Without the trials that have no case id."""
-    found: dict[Any, Places] = dict(zip(keys, zip(range(len(ids)), strict=True), strict=True))
+    found: dict[Any, Places] = {key: (at,) for at, key in enumerate(keys)}
     if len(found) == len(ids) and None not in ids:  # Each case has one trial.
         return found
     lists = defaultdict(list)

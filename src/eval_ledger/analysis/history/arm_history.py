@@ -1,6 +1,7 @@
 """Each arm's verdict on each case. They come from what import stored, unless a scope cuts through the arm."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, compress, repeat
@@ -97,8 +98,8 @@ def _stored(db: Database, chosen: Filter) -> _Verdicts:
     def case_set(digest: str) -> list[Case]:
         suites = orjson.loads(db.value("SELECT cases FROM _case_sets WHERE digest = ?", [digest]))
         fields = (zip(repeat(suite), names, repeat(None), repeat(None)) for suite, names in suites)
-        cases: list[Case] = list(map(tuple.__new__, repeat(Case), chain(*fields)))  # `Case()` is Python, and slower.
-        return list(map(one_copy, cases, cases))
+        cases: Iterable[Case] = map(tuple.__new__, repeat(Case), chain(*fields))  # `Case()` is Python, and slower.
+        return [one_copy(case, case) for case in cases]
 
     rows = db.execute(
         f"SELECT run_id, arm, case_set, marks FROM {ARMS} JOIN _verdicts USING (run_id, arm)"

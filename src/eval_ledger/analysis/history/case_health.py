@@ -50,7 +50,7 @@ def _judged_cases(arms: list[ArmHistory]) -> dict[Case, InSeries]:
     """Cases with the same marks in the same runs share one judgement."""
     judged = lru_cache(4096)(partial(_judged, arms))
     cases, steps = _steps(arms)
-    return dict(zip(cases, map(judged, map(attrgetter("question"), cases), steps), strict=True))
+    return {case: judged(case.question, its) for case, its in zip(cases, steps, strict=True)}
 
 
 def _steps(arms: list[ArmHistory]) -> tuple[Collection[Case], Iterable[tuple[_Step, ...]]]:

@@ -130,7 +130,7 @@ def _urgency(one: InSeries) -> tuple[bool, int, bool, float, str]:
 def _figures(
     health: str | None, failing: bool, last: str, inverted: bool, every: tuple[InSeries, ...]
 ) -> tuple[tuple[Any, ...], tuple[InSeries, ...]] | None:
-    """A row's fields from `scored` to `inverted`, and a `series` that alike rows share. None for a case that is not asked for."""
+    """A row's fields from `scored` to `inverted`, and a `series` that alike rows share. None if it is not asked for."""
     wanted = [one for one in every if one.failing or not failing]
     if health == "inverted":
         wanted = wanted if inverted else []
