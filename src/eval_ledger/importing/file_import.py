@@ -16,7 +16,6 @@ from eval_ledger.importing.inputs.roots import roots_for
 from eval_ledger.importing.linked_files import Found, LinkedFiles, Place
 from eval_ledger.importing.packs import Pack
 from eval_ledger.importing.parallel import forked
-from eval_ledger.importing.preview import preview
 from eval_ledger.importing.report import INPUT_FAULTS, FileReport, failure
 from eval_ledger.importing.request import Request
 from eval_ledger.importing.sameness import appending, apply, match
@@ -136,6 +135,8 @@ class FileImport:
             if not (located := locate(writer.db, file, seen, given, new=self.request.new)):
                 return skipping.skipped(item, file.source)
             if self.request.dry_run:
+                from eval_ledger.importing.preview import preview
+
                 return preview(writer, item.path, located)
             report, earlier = self._store(writer, file, located), located.match and located.match.candidate.sighting
             self._complete(writer.db, item, report, file.state, earlier)

@@ -15,7 +15,6 @@ from eval_ledger.importing.inputs.file_state import state_of
 from eval_ledger.importing.inputs.open_input import OpenInput
 from eval_ledger.importing.packs import Pack, read_packs
 from eval_ledger.importing.report import INPUT_FAULTS, FileReport
-from eval_ledger.store import sources
 
 BYTES_FOR_A_FILE = 4 * 1024
 """What any file costs, as a size."""
@@ -31,12 +30,8 @@ def in_groups(inputs: Sequence[Input]) -> list[list[Input]]:
     return list(up_to(_GROUP_BYTES, inputs, lambda item: item.size + BYTES_FOR_A_FILE))
 
 
-def is_worth_reading_ahead(files: FileImport, item: Input) -> bool:
-    """For a small file that the ledger has not seen."""
-    db = files.destination.db
-    if item.fault or not item.real_path or item.size > unpacking.IN_MEMORY_BYTES:
-        return False
-    return not (db and sources.at_path(db, item.real_path))
+def is_worth_reading_ahead(item: Input) -> bool:
+    return bool(item.real_path) and not (item.is_seen or item.fault) and item.size <= unpacking.IN_MEMORY_BYTES
 
 
 def read_group(files: FileImport, items: Sequence[Input]) -> Group:
@@ -61,8 +56,7 @@ class _Reading:
         self._files, self._room = files, _READ_AHEAD_BYTES
 
     def of(self, items: Sequence[Input]) -> Iterator[Pack | Input]:
-        wanted = [is_worth_reading_ahead(self._files, item) for item in items]
-        opened = (self._opened(item) if is_wanted else item for item, is_wanted in zip(items, wanted, strict=True))
+        opened = (self._opened(item) if is_worth_reading_ahead(item) else item for item in items)
         for _, stretch in groupby(opened, type):
             for some in up_to(_PACK_BYTES, stretch, _weight):
                 files = [one for one in some if isinstance(one, OpenInput)]

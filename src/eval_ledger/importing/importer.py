@@ -32,11 +32,11 @@ def import_inputs(
 
     with faults.explained(ledger), _collector_paused(), closing(Destination(ledger, request.dry_run)) as destination:
         inputs = regrouped(inputs, destination.db, request.options)
-        _choose_names(inputs, destination.db)
+        _recall(inputs, destination.db)
         files = FileImport(destination, request)
         if len(inputs) < 2 or request.dry_run:
             steps = (([item], files.take(item, advance)) for item in inputs)
-        elif turns.is_worth_sharing(inputs, files):
+        elif turns.is_worth_sharing(inputs):
             steps = turns.taking_turns(files, inputs, advance)
         else:
             steps = ((items, write_group(files, read_group(files, items), advance)) for items in in_groups(inputs))
@@ -55,17 +55,17 @@ def import_inputs(
     return report
 
 
-def _choose_names(inputs: Sequence[Input], db: Database | None) -> None:
-    """A name depends on the other inputs, and on the files that the ledger has seen."""
+def _recall(inputs: Sequence[Input], db: Database | None) -> None:
+    """Mark the inputs that the ledger has seen, and name each. A name depends on those files and on the others."""
     stems: dict[str, str] = {}
     for item in inputs:
         # A file keeps its own name beside a link to it, such as `latest.json`.
         if item.real_path and (item.real_path not in stems or not os.path.islink(item.path)):
             stems[item.real_path] = item.stem
-    seen = {name: sources.paths_named(db, name) for name in set(map(os.path.basename, stems))} if db else {}
+    seen = sources.paths_named(db, set(map(os.path.basename, stems))) if db else {}
     chosen = names.names_for(stems, seen, os.path.realpath(os.curdir))
     for item in inputs:
-        item.chosen_names = chosen.get(item.real_path or "")
+        item.chosen_names, item.is_seen = chosen.get(path := item.real_path or ""), seen.get(path, False)
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """The files that each run came from: where they lay, which files they were, and what they held."""
 
 import os
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from eval_ledger.store.database import Database
 
 _LATEST_FIRST = "ORDER BY modified DESC, id DESC"
+_NAMES_AT_ONCE = 500
 
 
 class FileState(NamedTuple):
@@ -84,9 +86,14 @@ def by_run(db: Database) -> dict[int, list[Sighting]]:
     return found
 
 
-def paths_named(db: Database, name: str) -> list[str]:
-    """Where files of this name have lain."""
-    return list(map(os.fsdecode, db.column("SELECT DISTINCT path FROM _files WHERE name = ?", [os.fsencode(name)])))
+def paths_named(db: Database, names: Collection[str]) -> dict[str, bool]:
+    """Where files of these names have lain, and whether `at_path` finds one there."""
+    found, encoded = dict[str, bool](), list(map(os.fsencode, names))
+    for start in range(0, len(encoded), _NAMES_AT_ONCE):
+        some = encoded[start : start + _NAMES_AT_ONCE]
+        sql = f"SELECT path, max(current) FROM _files WHERE name IN ({','.join('?' * len(some))}) GROUP BY 1"
+        found |= {os.fsdecode(path): bool(current) for path, current in db.execute(sql, some)}
+    return found
 
 
 def save(db: Database, run_id: int, file: FileState, earlier: Sighting | None, *, problems: int) -> None:

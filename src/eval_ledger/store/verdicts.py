@@ -105,8 +105,11 @@ def packed(blocks: Iterable[Block], cases: IO[bytes]) -> tuple[str | None, str, 
         joint = b"[" + opening if not last else b"," if block.suite == last.suite else b"]]," + opening
         cases.write(text := joint + orjson.dumps(block.cases)[1:-1])
         digest.update(text)
-        marks.append(",".join(block.marks))
-        counts.update(block.marks)
+        marks.append(joined := ",".join(block.marks))
+        if len(joined) > _BLOCK and len(joined) < 2 * len(block.marks):  # Each case has one trial.
+            counts.update({mark: n for mark in sorted(MARKS.values(), key=joined.find) if (n := joined.count(mark))})
+        else:
+            counts.update(block.marks)
         last = block
     cases.write(b"]]]")
     return digest.hexdigest() if last else None, ",".join(marks), counts

@@ -30,6 +30,8 @@ class Input:
     fault: str | None = None
     chosen_names: Names | None = None
     """Set once the other inputs and the ledger are known."""
+    is_seen: bool = False
+    """Whether the ledger knew a file at this path when the import began."""
     claim: Claim | None = None
     apart: list["Input"] = field(default_factory=list)
     """Those of its members that were found as files, and could be read one by one."""

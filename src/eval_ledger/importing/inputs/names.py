@@ -34,11 +34,9 @@ def is_same_name(path: str | None, other: str | None) -> bool:
     return path == other or os.path.splitext(name)[0].lower() not in _SAYS_NOTHING
 
 
-def names_for(stems: Mapping[str, str], namesakes: Mapping[str, Sequence[str]], here: str) -> dict[str, Names]:
-    """Names by absolute path. `namesakes` holds, by file name, the paths that the ledger has seen already."""
-    groups = defaultdict(list)
-    for path in stems:
-        groups[os.path.basename(path)].append(path)
+def names_for(stems: Mapping[str, str], seen: Iterable[str], here: str) -> dict[str, Names]:
+    """Names by absolute path. `seen` are the paths of such names that the ledger has seen already."""
+    groups, namesakes = _by_name(stems), _by_name(seen)
     chosen: dict[str, tuple[_Parts, _Parts]] = {}
     for name, paths in groups.items():
         stem, others = stems[paths[0]], {*namesakes.get(name, ()), *paths}
@@ -54,6 +52,13 @@ def names_for(stems: Mapping[str, str], namesakes: Mapping[str, Sequence[str]], 
         own = (stem,) if stems_under[run] > 1 and stem.lower() not in _SAYS_NOTHING else ()
         names[path] = Names(*("/".join(reversed(own + parts)) if parts else stem for parts in (run, arm)))
     return names
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in paths:
+        found[os.path.basename(path)].append(path)
+    return found
 
 
 def _telling(stem: str, paths: Sequence[str], every: Iterable[str], here: str, *, dated: bool) -> list[_Parts]:

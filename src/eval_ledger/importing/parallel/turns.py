@@ -18,10 +18,10 @@ _WORTH_A_PROCESS = 24 * limits.MB
 """Starting one takes about as long as importing 10 MB."""
 
 
-def is_worth_sharing(inputs: Sequence[Input], files: FileImport) -> bool:
+def is_worth_sharing(inputs: Sequence[Input]) -> bool:
     if not has_second_core() or not all(item.real_path for item in inputs):
         return False
-    new = (item for item in inputs if not item.members and is_worth_reading_ahead(files, item))
+    new = (item for item in inputs if not item.members and is_worth_reading_ahead(item))
     return any(total >= _WORTH_A_PROCESS for total in accumulate(item.size + BYTES_FOR_A_FILE for item in new))
 
 
