@@ -1,15 +1,15 @@
 """Which runs belong on one board. It goes by their stored case sets, so that no scope changes what a suite is."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence, Set
 from functools import cache
 from heapq import heappop, heapreplace
-from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import orjson
 
 from eval_ledger.analysis.runs.arms import RunArm
+from eval_ledger.analysis.runs.overlaps import Overlaps
 from eval_ledger.records.questions import is_positional
 from eval_ledger.store.database import Database
 
@@ -125,11 +125,10 @@ def boards(sets: Mapping[Cases, int]) -> Iterator[tuple[Cases, list[Cases]]]:
 
 
 def _sharing(sets: Collection[Cases]) -> Callable[[Cases], Mapping[Cases, int]]:
-    """For one of the sets, how many cases it has in common with each that has any."""
+    """For one of the sets, how many cases it has in common with each other. Unlike ones may be left out."""
     if len(sets) <= _FEW_SETS:
         return lambda suite: {cases: n for cases in sets if (n := len(suite if cases is suite else cases & suite))}
-    holders = defaultdict(list)
-    for cases in sets:
-        for case in cases:
-            holders[case].append(cases)
-    return lambda suite: Counter(chain.from_iterable(map(holders.__getitem__, suite)))
+    listed, index = list(sets), Overlaps()
+    for number, cases in enumerate(listed):
+        index.add(number, cases)
+    return lambda suite: {listed[number]: n for number, n in index.like(suite).items()}

@@ -1,12 +1,11 @@
 """Which runs continue one another. It goes by stored case sets, so that no scope changes what a suite is."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from typing import NamedTuple
 
 import orjson
 
+from eval_ledger.analysis.runs.overlaps import Overlaps
 from eval_ledger.store.database import Database
 
 
@@ -61,21 +60,16 @@ def _unnamed_suites(db: Database, digests: Iterable[str]) -> dict[str, int]:
     numbers = dict.fromkeys(digests, 1)
     if len(numbers) < 2:
         return numbers
-    sizes = Counter[int]()
-    suites_of: defaultdict[str | None, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    suites = Overlaps()
     for count, digest in enumerate(numbers, 1):
         stored = orjson.loads(db.value("SELECT cases FROM _case_sets WHERE digest = ?", [digest]))
         if all(suite is None and all(map(str.isdecimal, cases)) for suite, cases in stored):
             numbers[digest] = count
             continue
-        each = [known for suite, cases in stored for known in map(suites_of[suite].__getitem__, cases)]
-        shared = Counter(chain.from_iterable(each)).items()
-        fitting = [(common, number) for number, common in shared if 2 * common >= min(len(each), sizes[number])]
-        numbers[digest] = number = max(fitting)[1] if fitting else count
-        for known in each:
-            if number not in known:
-                known.append(number)
-                sizes[number] += 1
+        each = [case if suite is None else (suite, case) for suite, cases in stored for case in cases]
+        fitting = suites.like(each)
+        numbers[digest] = max(fitting, key=lambda number: (fitting[number], number), default=count)
+        suites.add(numbers[digest], each)
     return numbers
 
 
