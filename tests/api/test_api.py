@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import pytest
 from builders import case, completion, write_lines
@@ -79,7 +80,12 @@ def test_completions_and_plain_dicts(api, ledger):
 
 @pytest.mark.parametrize(
     ("record", "message"),
-    [(case(passed="yes"), "'passed' is not true"), (case(when=object()), "not JSON"), (completion(), "another run")],
+    [
+        (case(passed="yes"), "'passed' is not true"),
+        (case(when=object()), "not JSON"),
+        (case(when=date(2026, 7, 1)), "not JSON"),
+        (completion(), "another run"),
+    ],
 )
 def test_a_bad_record_is_refused_and_recording_goes_on(api, ledger, record, message):
     with api.record("r") as run:

@@ -291,3 +291,10 @@ def test_calls_and_unscored_arms_have_no_rank(demo, ledger, tmp_path, board):
     }
     ledger("import", write_json(tmp_path / "ab.json", ab_report([(arm(), arm(False, infra_failed=True))])))
     assert board("rank unranked") == {"native": (1, None), "codex": (None, "nothing_scored")}
+
+
+def test_a_caution_ends_in_a_full_stop_or_an_ellipsis(ledger, tmp_path):
+    for count, ending in ((3, "a2 (run 1).\n"), (4, "a2 (run 2), …\n")):
+        rows = [{"case_id": "c", "arm": f"a{a}", "passed": None} for a in range(count)]
+        ledger("import", write_lines(tmp_path / f"{count}.jsonl", rows))
+        assert ending in ledger("runs", "--leaderboard").out

@@ -148,6 +148,7 @@ def pick(kind: str, text: str, known: Sequence[str], where: str) -> str:
     raise LedgerError(f"{where} has no {kind} '{text}'; it has {listed(alike or known) or 'none'}")
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def listed(names: Iterable[str], most: int = 8, end: str = "") -> str:
+    """`end` is a full stop, which an ellipsis does without."""
     names = list(names)
-    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+    return ", ".join(names[:most]) + (", …" if len(names) > most else end)

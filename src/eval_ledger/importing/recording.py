@@ -5,9 +5,11 @@ import os
 import time
 import weakref
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import Any, Self
+
+import orjson
 
 from eval_ledger import exact_json
 from eval_ledger.access.opening import connect
@@ -131,11 +133,13 @@ if hasattr(os, "register_at_fork"):
 
 def _as_json(record: Mapping[str, Any]) -> dict[str, Any]:
     """A copy that holds only what JSON can, exactly as an import of the same record would see it."""
+    with suppress(orjson.JSONEncodeError):  # orjson is quicker, but changes NaN and takes dates.
+        if type(record) is dict and (quick := orjson.loads(orjson.dumps(record))) == record:
+            return dict(quick)
     try:
-        copy: dict[str, Any] = exact_json.loads(json.dumps(dict(record), default=_plain).encode())
+        return dict(exact_json.loads(json.dumps(dict(record), default=_plain).encode()))
     except (TypeError, ValueError, RecursionError) as error:
         raise RecordError(f"the outcome is not JSON: {error}") from None
-    return copy
 
 
 def _plain(value: Any) -> Any:

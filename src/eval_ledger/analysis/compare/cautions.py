@@ -91,7 +91,7 @@ def _models(found: Comparison, old: Trials, new: Trials) -> Iterator[Caution]:
         )
     for side, trials in ((found.baseline, old), (found.candidate, new)):
         if len(pins := set(filter(None, set(trials.model)))) > 1:
-            yield Caution("models_pooled", f"{side.label} pools several models: {listed(sorted(pins))}.")
+            yield Caution("models_pooled", f"{side.label} pools several models: {listed(sorted(pins), end='.')}")
     unpinned = [side.label for side, trials in ((found.baseline, old), (found.candidate, new)) if not any(trials.model)]
     if unpinned:
         yield Caution(

@@ -29,9 +29,9 @@ def about(board: Board, field: Field, changed: int) -> Iterator[Caution]:
     """`changed` counts the case ids that have more than one question."""
     ranked = board.ranked
     if empty := _names(row for row in board.rows if row.unranked == "nothing_scored"):
-        yield Caution("nothing_scored", f"Not ranked, since nothing was scored: {empty}.")
+        yield Caution("nothing_scored", f"Not ranked, since nothing was scored: {empty}")
     if incomplete := _names(row for row in board.rows if row.unranked == "incomplete"):
-        yield Caution("incomplete", f"Too incomplete to rank without --strict: {incomplete}.")
+        yield Caution("incomplete", f"Too incomplete to rank without --strict: {incomplete}")
     if changed:
         yield Caution("questions_differ", f"Case ids whose question differs between runs are not shared: {changed:,}.")
     if ranked and board.shared < COMPLETE * board.cases:
@@ -43,7 +43,7 @@ def about(board: Board, field: Field, changed: int) -> Iterator[Caution]:
     if thinned := [e.row.arm for e, own in trials.items() if sum(map(is_scored, own)) < COMPLETE * len(own)]:
         yield Caution(
             "trials_left_out",
-            f"Over a tenth of the trials have no score, which may flatter: {listed(thinned, most=3)}. See --strict.",
+            f"Over a tenth of the trials have no score, which may flatter: {listed(thinned, 3, '.')} See --strict.",
         )
     if leader := _strict_leader(board, field):
         yield Caution("strict_differs", f"With all that is left out counted as losses (--strict), {leader} is first.")
@@ -66,12 +66,12 @@ def _strict_leader(board: Board, field: Field) -> str | None:
 
     totals = {(entry.row.run_id, entry.row.arm): round(total(entry), 9) for entry in field.ranked}
     best = max(board.ranked, key=lambda row: totals[row.run_id, row.arm])
-    return None if best.rank == 1 else _names([best])
+    return None if best.rank == 1 else _names([best], end="")
 
 
 def _costs(ranked: list[Ranked], field: Field) -> Iterator[Caution]:
     if unknown := _names(row for row in ranked if row.cost_per_case is None):
-        yield Caution("cost_unknown", f"The frontier leaves out arms of unknown cost: {unknown}.")
+        yield Caution("cost_unknown", f"The frontier leaves out arms of unknown cost: {unknown}")
     priced = {(row.run_id, row.arm) for row in ranked if row.cost_per_case is not None}
     partly = [
         entry.row.arm
@@ -80,7 +80,7 @@ def _costs(ranked: list[Ranked], field: Field) -> Iterator[Caution]:
         and any(trial.cost is None and is_scored(trial) for case in field.shared for trial in entry.trials[case])
     ]
     if partly:
-        yield Caution("cost_partly_known", f"The cost per case omits a few unknown costs: {listed(partly, most=3)}.")
+        yield Caution("cost_partly_known", f"The cost per case omits a few unknown costs: {listed(partly, 3, '.')}")
 
 
 def _are_bare_numbers(field: Field) -> bool:
@@ -88,5 +88,6 @@ def _are_bare_numbers(field: Field) -> bool:
     return not asked and all(isinstance(case, str) and case.isdecimal() for case in field.shared)
 
 
-def _names(rows: Iterable[Ranked]) -> str:
-    return listed((row.arm if row.run_ids[1:] else f"{row.arm} (run {row.run_id})" for row in rows), most=3)
+def _names(rows: Iterable[Ranked], end: str = ".") -> str:
+    names = [row.arm if row.run_ids[1:] else f"{row.arm} (run {row.run_id})" for row in rows]
+    return listed(names, 3, end) if names else ""

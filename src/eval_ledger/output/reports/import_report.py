@@ -5,6 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from typing import TypeVar
 
 from eval_ledger.analysis.selectors import listed
 from eval_ledger.formats.reader import Reading
@@ -14,15 +15,16 @@ from eval_ledger.importing.report import FileReport, ImportReport, Preview
 from eval_ledger.output.text import counted
 from eval_ledger.records.outcome import STATUSES
 
+_Item = TypeVar("_Item")
 _NAMED = 10
 _ONE_BY_ONE = 3
 _TRANSCRIPTS = "a transcript is copied with the result that names it"
 
 
-def _some(lines: Sequence[str], what: str, most: int = _NAMED) -> Iterator[str]:
-    yield from lines[:most]
-    if len(lines) > most:
-        yield f"… and {len(lines) - most:,} more {what}"
+def _some(items: Sequence[_Item], what: str, most: int = _NAMED, said: Callable[[_Item], str] = str) -> Iterator[str]:
+    yield from map(said, items[:most])
+    if len(items) > most:
+        yield f"… and {len(items) - most:,} more {what}"
 
 
 def _written(file: FileReport) -> str:
@@ -55,8 +57,9 @@ def _foreseen(file: FileReport, preview: Preview) -> Iterator[str]:
 
 def _runs(files: Sequence[FileReport]) -> Iterator[str]:
     placed = [file for file in files if file.run_id and not file.preview]
-    yield from _some([f"{file.path}: {_written(file)}" for file in placed if file.action != "known"], "runs")
-    yield from _some([f"{file.path}: {_written(file)}" for file in placed if file.action == "known"], "known")
+    known = [file for file in placed if file.action == "known"]
+    for what, some in (("runs", [file for file in placed if file.action != "known"]), ("known", known)):
+        yield from _some(some, what, said=lambda file: f"{file.path}: {_written(file)}")
 
 
 def _case_info(files: Sequence[FileReport]) -> Iterator[str]:
