@@ -295,6 +295,6 @@ def test_calls_and_unscored_arms_have_no_rank(demo, ledger, tmp_path, board):
 
 def test_a_caution_ends_in_a_full_stop_or_an_ellipsis(ledger, tmp_path):
     for count, ending in ((3, "a2 (run 1).\n"), (4, "a2 (run 2), …\n")):
-        rows = [{"case_id": "c", "arm": f"a{a}", "passed": None} for a in range(count)]
-        ledger("import", write_lines(tmp_path / f"{count}.jsonl", rows))
+        rows = [{"case_id": "c", "arm": f"a{a}", "passed": False, "infra": True} for a in range(count)]
+        ledger("import", write_lines(tmp_path / f"{count}.jsonl", rows), "--map", "infra=infra")
         assert ending in ledger("runs", "--leaderboard").out
