@@ -64,7 +64,7 @@ def test_files_together_give_the_ledger_of_one_by_one(ledger, tmp_path, monkeypa
     monkeypatch.setattr(limits, "ROWS_AT_ONCE", 20)
     monkeypatch.setattr(limits, "COLUMNS", 25)
     monkeypatch.setattr(run_tally, "LONG_RUN", 25)
-    monkeypatch.setattr(groups, "_PACK_BYTES", 40_000)
+    monkeypatch.setattr(groups, "_PACK_BYTES", 70_000)
     dice, folder = random.Random(seed), tmp_path / "results"
     folder.mkdir()
     for n in range(40):

@@ -77,7 +77,7 @@ sys.path.insert(0, {site!r})
 from eval_ledger import Ledger
 from eval_ledger.importing import groups
 from eval_ledger.importing.parallel import turns, worker
-os.sched_getaffinity, turns._WORTH_A_PROCESS, groups._GROUP_BYTES = lambda pid: [0, 1], 0, 26_000
+os.sched_getaffinity, turns._WORTH_A_PROCESS, groups._GROUP_BYTES = lambda pid: [0, 1], 0, 52_000
 turn, second = worker.Worker.finished_turn, []
 worker.Worker.finished_turn = lambda self: second.extend(reports := turn(self)) or reports
 print(Ledger({str(tmp_path / "l.db")!r}).import_paths({str(folder)!r}).outcomes, sum(one.outcomes for one in second))

@@ -45,7 +45,7 @@ def turns(monkeypatch):
 
     monkeypatch.setattr(worker.Worker, "finished_turn", noted)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 1}, raising=False)
-    monkeypatch.setattr(groups, "_GROUP_BYTES", 14_000)
+    monkeypatch.setattr(groups, "_GROUP_BYTES", 24_000)
     return finished
 
 

@@ -16,11 +16,11 @@ from eval_ledger.importing.inputs.open_input import OpenInput
 from eval_ledger.importing.packs import Pack, read_packs
 from eval_ledger.importing.report import INPUT_FAULTS, FileReport
 
-BYTES_FOR_A_FILE = 4 * 1024
+BYTES_FOR_A_FILE = 8 * 1024
 """What any file costs, as a size."""
 _GROUP_BYTES = 2 * limits.MB
-_PACK_BYTES = 400 * 1024
-_READ_AHEAD_BYTES = 12 * limits.MB
+_PACK_BYTES = 512 * 1024
+_READ_AHEAD_BYTES = 8 * limits.MB
 """For a group's unpacked files and their transcripts together."""
 
 Group = list[Pack | Input]
