@@ -35,3 +35,15 @@ def test_a_small_simulation_stays_quiet_and_finds_drops():
     assert simulate_changes.false_alarms(Random(1), World(runs=20, cases=30, night=0.03), 40) <= 0.1
     found, placed = simulate_changes.power(Random(1), World(), 0.1, 1, 60)
     assert found >= 0.95 and placed >= 0.8
+
+
+def test_cases_that_only_one_run_scored_move_no_level():
+    usual, with_more = ["a", "b", "c", "d"], ["x", "a", "y", "b", "c", "d"]
+    rows = [
+        Row(usual, [1, 1, 1, 0]),
+        Row(with_more, [1, 1, 0, 0, 0, 0], [2]),
+        Row(with_more, [0, 1, 0, 0, 1, 0], [0, 3]),
+    ]
+    first, second, third = track_of(rows).values
+    assert [second - first, third - first] == pytest.approx([-1 / 2, -1 / 12], abs=1e-4)  # By least squares.
+    assert track_of([Row(["a"], [1]), Row(["b"], [0])]).values == [0, 0]

@@ -86,11 +86,26 @@ def track_of(rows: Sequence[Row[Key]], *, counted: bool = True) -> Track:
     return Track([level + shift for level in levels], weights_of(sizes), noise)
 
 
+def _on_repeated_cases(rows: Sequence[Row[Key]], counts: dict[Key, int]) -> list[Row[Key]]:
+    """A case that only one run scored says nothing of that run's level, and would slow the fit."""
+    found = list(rows)
+    for group in _alike(rows):
+        every = rows[group[0]].cases
+        places = {old: new for new, old in enumerate(at for at, case in enumerate(every) if counts.get(case, 0) > 1)}
+        cases = [every[at] for at in places]
+        for at in group if len(cases) < len(every) else ():
+            absent = [places[old] for old in rows[at].absent if old in places]
+            found[at] = Row(cases, list(map(rows[at].values.__getitem__, places)), absent)
+    return found
+
+
 def _levels(rows: Sequence[Row[Key]], sums: dict[Key, float], counts: dict[Key, int]) -> list[float]:
+    if 1 in counts.values():
+        sums, counts = case_totals(rows := _on_repeated_cases(rows, counts))
     groups, totals = _alike(rows), [sum(row.values) for row in rows]
     work = sum(len(rows[group[0]].cases) for group in groups) + sum(len(row.absent) for row in rows)
     levels = [0.0] * len(rows)
-    for _ in range(max(3, min(_MOST_PASSES, _MOST_WORK // work))):
+    for _ in range(max(3, min(_MOST_PASSES, _MOST_WORK // (work or 1)))):
         left = defaultdict(float, sums)
         for group in groups:
             together = sum(levels[at] for at in group)
@@ -105,7 +120,8 @@ def _levels(rows: Sequence[Row[Key]], sums: dict[Key, float], counts: dict[Key, 
             eases = list(map(ease.__getitem__, rows[group[0]].cases))
             whole = sum(eases)
             for at in group:
-                levels[at] = (totals[at] - whole + sum(map(eases.__getitem__, rows[at].absent))) / rows[at].scored
+                above = totals[at] - whole + sum(map(eases.__getitem__, rows[at].absent))
+                levels[at] = above / rows[at].scored if rows[at].scored else 0.0
         if max(abs(new - old) for new, old in zip(levels, earlier, strict=True)) < _SETTLED:
             break
     return levels
