@@ -114,3 +114,14 @@ def test_no_two_words_that_a_reader_shows_side_by_side_are_ruled_out(ledger, tmp
 )
 def test_words_that_are_only_stored_apart_rule_out_their_phrase(stored, possible):
     assert Needles(patterns.literal("give up")).may_hold(stored) == possible
+
+
+@pytest.mark.parametrize("near_misses", [0, 49, 50, 51, 200])
+def test_a_match_is_found_after_any_number_of_near_misses(near_misses):
+    for text, miss, match in (
+        ("give up", b"given ", b"GIVE up"),
+        ("щ", rb"\\u0430", rb"\\u0429"),
+        ("ú", b"", rb"\u00FA"),
+    ):
+        may_hold = Needles(patterns.literal(text)).may_hold
+        assert may_hold(miss * near_misses + match) and not may_hold(miss * near_misses + b"x")

@@ -9,7 +9,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, takewhile
+from typing import NamedTuple
+
+from stringzilla import contains, find
 
 from eval_ledger.analysis.search.patterns import required_texts
 
@@ -22,8 +25,27 @@ _READERS_KEYS = " command path action"
 _MOST_WORDS = 3
 _MOST_LETTERS = 4
 _LONGEST_WORD = 64
+_MOST_TRIES = 50
+_RAREST_FIRST = "qzjxkvbywg9876543210fpmuhdclrsnioate"
 _ENDS_A_VALUE = r"[^a-z0-9 \\]|\\+[^n\\]"
 """Readers put a space between two values, as between a tool and its arguments, but never in place of a line end."""
+
+
+class _Anchored(NamedTuple):
+    """A pattern, and the bytes with which it begins. StringZilla finds those ten times as fast as `re` does."""
+
+    start: bytes
+    pattern: re.Pattern[bytes]
+
+    def is_in(self, data: bytes) -> bool:
+        at = 0
+        for _ in range(_MOST_TRIES if self.start else 0):
+            if (at := find(data, self.start, at)) < 0:
+                return False
+            if self.pattern.match(data, at):
+                return True
+            at += 1
+        return self.pattern.search(data, at) is not None
 
 
 class Needles:
@@ -36,29 +58,31 @@ class Needles:
         closer = zip(_phrases(alternatives), map(_foreign_words, alternatives), strict=True)
         self._phrases = list(dict.fromkeys((*phrases, *words) for phrases, words in closer))
         letters = _letters(alternatives[0]) if len(alternatives) == 1 else []
-        self._letters = [[form.encode() for form in forms] for forms in letters]
-        # JSON inside JSON may spell such a letter as an escape.
-        codes = sorted({json.dumps(form)[3:7] for forms in letters for form in forms if not form.isascii()})
-        self._escape = re.compile(rf"\\u(?i:{'|'.join(codes)})".encode())
+        self._letters = [([form.encode() for form in forms], _escaped(forms)) for forms in letters]
         self.looks_closer = bool(letters) or any(self._phrases)
 
     def may_hold(self, data: bytes | None) -> bool:
-        if not data or not (self._has_letters(data) or self._escape.search(data)):
+        if not data:
             return False
+        for forms, escaped in self._letters:
+            for form in forms:
+                if contains(data, form):
+                    break
+            else:
+                if not (contains(data, escaped.start) and escaped.is_in(data)):
+                    return False
         if not all(self._phrases):
             return True
         lower = data.lower()
-        return any(all(phrase.search(lower) for phrase in phrases) for phrases in self._phrases)
+        return any(all(phrase.is_in(lower) for phrase in phrases) for phrases in self._phrases)
 
-    def _has_letters(self, data: bytes) -> bool:
-        """Looking for one byte is far quicker than for several, so that comes first."""
-        for forms in self._letters:
-            for form in forms:
-                if form[-1] in data and form[0] in data and form in data:
-                    break
-            else:
-                return False
-        return True
+
+def _escaped(forms: set[str]) -> _Anchored:
+    """JSON inside JSON may spell a letter as an escape, whose hex digits have either case."""
+    codes = sorted({json.dumps(form)[3:7] for form in forms if not form.isascii()})
+    shared = takewhile(lambda digits: len(set(digits)) == 1 and digits[0].isdigit(), zip(*codes, strict=True))
+    start = "".join(digits[0] for digits in shared)
+    return _Anchored(rf"\u{start}".encode(), re.compile(rf"\\u(?i:{'|'.join(codes)})".encode()))
 
 
 def _stored_words(text: str) -> Iterator[re.Match[str]]:
@@ -70,10 +94,15 @@ def _stored_words(text: str) -> Iterator[re.Match[str]]:
 
 def _words(texts: Sequence[str]) -> list[str]:
     found = {word[0].lower()[:_LONGEST_WORD] for text in texts for word in _stored_words(text)}
-    return sorted(found, key=lambda word: (len(word), word), reverse=True)[:_MOST_WORDS]
+    return list(map(_from_rarest, sorted(found, key=lambda word: (len(word), word), reverse=True)[:_MOST_WORDS]))
 
 
-def _phrases(alternatives: Sequence[Sequence[str]]) -> Iterator[list[re.Pattern[bytes]]]:
+def _from_rarest(word: str) -> str:
+    """SQLite stops at each place where the first letter stands. It finds "xpired" twice as fast as "expired"."""
+    return word[min(range(max(1, len(word) - 4)), key=lambda at: _RAREST_FIRST.index(word[at])) :]
+
+
+def _phrases(alternatives: Sequence[Sequence[str]]) -> Iterator[list[_Anchored]]:
     """For two words with a space between: the first is stored before the second, or else at the end of a value.
 
     Alternatives that begin alike share a pattern, so that one pass serves them all.
@@ -84,7 +113,8 @@ def _phrases(alternatives: Sequence[Sequence[str]]) -> Iterator[list[re.Pattern[
         seconds[first].append(second)
     for pairs in each:
         firsts = sorted(dict(pairs), key=len, reverse=True)[:_MOST_WORDS]
-        yield [re.compile(f"{first}(?: (?:{'|'.join(seconds[first])})|{_ENDS_A_VALUE})".encode()) for first in firsts]
+        sources = {first: f"{first}(?: (?:{'|'.join(seconds[first])})|{_ENDS_A_VALUE})" for first in firsts}
+        yield [_Anchored(first.encode(), re.compile(source.encode())) for first, source in sources.items()]
 
 
 def _pairs(texts: Sequence[str]) -> list[tuple[str, str]]:
@@ -96,7 +126,7 @@ def _pairs(texts: Sequence[str]) -> list[tuple[str, str]]:
     ]
 
 
-def _foreign_words(texts: Sequence[str]) -> list[re.Pattern[bytes]]:
+def _foreign_words(texts: Sequence[str]) -> list[_Anchored]:
     """The first word that is not all ASCII, with each letter in any form, plain or as an escape."""
 
     def spelt(letter: str) -> str:
@@ -106,7 +136,7 @@ def _foreign_words(texts: Sequence[str]) -> list[re.Pattern[bytes]]:
 
     words = [word for text in texts for word in re.findall(r"[^\W_]+", text) if not word.isascii()]
     letters = ((it.lower() if it.isascii() else spelt(it) for it in word[:_LONGEST_WORD]) for word in words[:1])
-    return [re.compile("".join(word).encode()) for word in letters]
+    return [_Anchored(b"", re.compile("".join(word).encode())) for word in letters]
 
 
 def _letters(texts: Sequence[str]) -> list[set[str]]:

@@ -38,7 +38,7 @@ class Scan:
     def _test(self, column: str, *, in_part: bool = False) -> str:
         """`in_part` is for a text that may hold only a part of the match."""
         each = (
-            (" OR " if in_part else " AND ").join(f"{column} LIKE '%{word}%'" for word in words) or f"{column} NOTNULL"
+            (" OR " if in_part else " AND ").join(f"{column} LIKE '%{word}%'" for word in words) or "1"
             for words in self._needles.words
         )
         closer = f" AND may_hold(CAST({column} AS BLOB))" if self._needles.looks_closer and not in_part else ""
@@ -54,9 +54,10 @@ class Scan:
             f" AND p.field IN ({', '.join(map(query.literal, self._attached))})"
             f" AND {self._test('p.body', in_part=True)}"
         )
+        in_attached = f"EXISTS ({attached})" if self._attached else "0"
         in_transcript = (
             "EXISTS (SELECT 1 FROM transcripts t WHERE t.outcome_id = outcomes.id"
-            f" AND (t._split OR t._exact NOTNULL OR {self._test('t.body')} OR EXISTS ({attached})))"
+            f" AND (t._split OR t._exact NOTNULL OR {self._test('t.body')} OR {in_attached}))"
         )
         tests = [
             # LIKE stops reading at a NUL. A row whose text holds one has an exact copy, and is always read.
