@@ -54,3 +54,8 @@ def test_the_hosts_limit_on_digits_is_neither_changed_nor_in_the_way(ledger, tmp
     assert "0" * 5000 in ledger.process("show", 1, "a", "--full").out
     check = "import sys, eval_ledger; eval_ledger.Ledger; print(sys.get_int_max_str_digits())"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "4300\n"
+
+
+@pytest.mark.parametrize("before", range(64 * 1024 - 22, 64 * 1024 + 2))
+def test_a_long_integer_is_exact_across_the_end_of_a_block(before):
+    assert exact_json.loads(b" " * before + b"-9999999999999999999") == -9999999999999999999

@@ -11,6 +11,7 @@ import sys
 from typing import Any
 
 import orjson
+import stringzilla
 from xxhash import xxh3_128_digest
 
 from eval_ledger import limits
@@ -20,6 +21,7 @@ Json = Any
 
 _DIGITS_AS_ZERO = bytes(48 if 48 <= byte <= 57 else 32 for byte in range(256))
 _LONG_INTEGER = re.compile(rb"(?<![\w.\"])\d{19}")
+_LOOKED_AT_ONCE = 64 * 1024
 _DIGITS_ALWAYS_ALLOWED = sys.int_info.str_digits_check_threshold
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -49,17 +51,12 @@ DECODER = json.JSONDecoder(**_EXACT)
 
 
 def may_hold_long_integer(data: bytes) -> bool:
-    """Any 19 digits in a row cover three of every sixth byte, so most of the data need not be looked at.
-
-    Where digits are so common that such threes keep turning up, looking at every byte is quicker.
-    """
-    step = 6 if data[:16384:6].translate(_DIGITS_AS_ZERO).count(b"000") < 6 else 1
-    sampled, digits = data[::step].translate(_DIGITS_AS_ZERO), b"0" * (19 // step)
-    at = sampled.find(digits)
-    while at >= 0:
-        if _LONG_INTEGER.search(data, max(0, (at - 1) * step + 1), at * step + 20):
-            return True
-        at = sampled.find(digits, at + 1)
+    """StringZilla finds a row of digits several times as fast as `bytes` or `re` does."""
+    for start in range(0, len(data), _LOOKED_AT_ONCE):
+        digits, at = stringzilla.translate(data[start : start + _LOOKED_AT_ONCE + 18], _DIGITS_AS_ZERO), -1
+        while (at := stringzilla.find(digits, b"0" * 19, at + 1)) >= 0:
+            if _LONG_INTEGER.match(data, start + at):
+                return True
     return False
 
 

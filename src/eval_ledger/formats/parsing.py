@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
+import stringzilla
+
 from eval_ledger import exact_json, limits
 from eval_ledger.errors import InputError, UnfinishedError
 from eval_ledger.exact_json import Json
@@ -112,7 +114,7 @@ def last_line_end(stream: IO[bytes], start: Position) -> Position | None:
         return None
     (end, count), read = start, stream.seek(start.offset)
     while block := stream.read(BLOCK):
-        count += block.count(b"\n")
+        count += stringzilla.count(block, b"\n")
         end = read + at + 1 if (at := block.rfind(b"\n")) >= 0 else end
         read += len(block)
     return Position(end, count) if count else None
