@@ -18,9 +18,9 @@ from eval_ledger.importing.linked_files import Found
 from eval_ledger.importing.report import FileReport
 from eval_ledger.records.run import Remark
 from eval_ledger.store import links, runs
-from eval_ledger.store.batch import TranscriptRow, transcript_row
 from eval_ledger.store.database import Database
 from eval_ledger.store.links import Link
+from eval_ledger.store.sql_values import TranscriptRow, transcript_row
 
 
 def join_transcripts(files: FileImport, inputs: Sequence[Input], reports: list[FileReport]) -> None:

@@ -19,9 +19,9 @@ from eval_ledger.importing.inputs.roots import Roots
 from eval_ledger.importing.report import FileReport
 from eval_ledger.records.run import Remark
 from eval_ledger.store import links
-from eval_ledger.store.batch import TranscriptRow, transcript_row
 from eval_ledger.store.database import Database
 from eval_ledger.store.links import Link
+from eval_ledger.store.sql_values import TranscriptRow, transcript_row
 
 _Tails = Counter[tuple[str, ...]]
 _Saved = tuple[Link, TranscriptRow | None]

@@ -21,11 +21,11 @@ from eval_ledger.importing.sameness.match import Candidate, Match
 from eval_ledger.importing.sameness.plan import plan_update
 from eval_ledger.records.run import Item, Remark, Run
 from eval_ledger.store import case_info, keys, labels, links, outcome_labels, runs, sources
-from eval_ledger.store.batch import TranscriptRow, transcript_row
 from eval_ledger.store.database import Database
 from eval_ledger.store.links import Link
 from eval_ledger.store.reading import OutcomeReader, extras_of_run, run_meta
 from eval_ledger.store.sources import Sighting
+from eval_ledger.store.sql_values import TranscriptRow, transcript_row
 from eval_ledger.store.writer import Writer
 
 _NO_OPTIONS = Remark("a ledger's runs are merged as they were read; only --name and --tag apply")

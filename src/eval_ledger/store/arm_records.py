@@ -11,8 +11,8 @@ import orjson
 from eval_ledger import limits
 from eval_ledger.store import verdicts
 from eval_ledger.store.arm_summary import FIGURES, Times, summary_of
-from eval_ledger.store.batch import quickly_bound, sql_values
 from eval_ledger.store.database import Database
+from eval_ledger.store.sql_values import quickly_bound, sql_values
 from eval_ledger.store.tally import ArmTally
 
 _COLUMNS = ("run_id", *FIGURES, "_timed", "_questions", "_first_at", "_last_at")

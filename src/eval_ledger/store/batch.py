@@ -4,12 +4,10 @@ Working by column lets one C call check or convert a thousand values. A value th
 integer, half a surrogate pair) is cleaned in its column, and its exact JSON goes into the row's `_exact`.
 """
 
-import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from math import nan
 from operator import is_, itemgetter
 from typing import Any, TypeVar
 
@@ -20,10 +18,9 @@ from eval_ledger.exact_json import Json
 from eval_ledger.records.outcome import Outcome
 from eval_ledger.store.schema import READ_COLUMNS
 from eval_ledger.store.shapes import EVIDENCE, PART, TRANSCRIPT, Shape, ShapeKey, from_column
+from eval_ledger.store.sql_values import fit_sql, sql_value, sql_values, transcript_row, utf8_row
 
 Column = Sequence[Any]
-TranscriptRow = tuple[bytes, str | None, int]
-"""`body` as UTF-8, which SQL casts to text so that it need not be decoded and encoded again; `_exact`; `_split`."""
 _LINE_END = orjson.Fragment(b"\n")
 _ByRow = TypeVar("_ByRow", bound=tuple[Any, ...])
 _ROW = itemgetter(0)
@@ -69,14 +66,14 @@ class Batch:
 
         self.transcripts = [(row, *transcript_row(o.transcript)) for row, o in enumerate(outcomes) if o.transcript]
         self.parts = [
-            (row, name, *_utf8_row(outcome.fields[name]))
+            (row, name, *utf8_row(outcome.fields[name]))
             for row, outcome in enumerate(outcomes if self._apart else ())
             for name in outcome.apart[1:]
             if name in outcome.fields
         ]
         if any(key[-1] for key in index):
             self.parts += [
-                (row, name, *_utf8_row(value))
+                (row, name, *utf8_row(value))
                 for row, outcome in enumerate(outcomes)
                 for name, value in (outcome.evidence or {}).items()
             ]
@@ -134,7 +131,7 @@ class Batch:
         except orjson.JSONEncodeError:
             pass
         for row, value in enumerate(values):
-            values[row], same = _sql_value(value)
+            values[row], same = sql_value(value)
             if not same:
                 self.exact[row][name] = value
         return values
@@ -144,7 +141,7 @@ class Batch:
         column = []
         for row, record in enumerate(self._records or map(self._restored, range(self.count))):
             more = {name: value for name, value in record.items() if name in names}
-            text, same = _sql_value(more or None)
+            text, same = sql_value(more or None)
             if not same:
                 self.exact[row].update(more)
             column.append(text)
@@ -176,56 +173,6 @@ def _each_as_json(values: list[Json]) -> list[str]:
     return orjson.dumps(spaced).decode()[1:-1].split(",\n,")
 
 
-def json_row(value: Json) -> tuple[str, str | None]:
-    """A value for a `body` column, and one for the `_exact` beside it."""
-    strict, exact = _utf8_row(value)
-    return strict.decode(), exact
-
-
-def _utf8_row(value: Json) -> tuple[bytes, str | None]:
-    strict, exact = exact_json.strict(value)
-    return strict, exact.decode() if exact and exact != strict else None
-
-
-def transcript_row(entries: list[Json]) -> TranscriptRow:
-    from eval_ledger.transcripts import splits_text  # Commands that only read come here too, and need no dialect.
-
-    return *_utf8_row(entries), int(splits_text(entries))
-
-
-def _sql_value(value: Json) -> tuple[Any, bool]:
-    """The nearest value that SQL holds, and whether the shape can restore the original from it."""
-    if isinstance(value, str):
-        text = exact_json.clean_text(value)
-        # SQL's functions stop reading at a NUL, so an exact copy marks such a row for search.
-        return text, text == value and "\0" not in text
-    if isinstance(value, list | dict):
-        text, exact = json_row(value)
-        return text, exact is None
-    if isinstance(value, float):
-        return (None if math.isnan(value) else float(value)), math.isfinite(value)
-    if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        return (float(value) if abs(value) < 10**308 else math.inf if value > 0 else -math.inf), False
-    return value, True
-
-
 def _ledger_columns(outcomes: list[Outcome]) -> Iterable[Column]:
     columns = list(zip(*map(Outcome.columns, outcomes), strict=True))
-    return columns if _fit_sql(columns) else map(sql_values, columns)
-
-
-def _fit_sql(scalars: Sequence[Any]) -> bool:
-    try:
-        return bool(orjson.dumps(scalars, option=orjson.OPT_STRICT_INTEGER))
-    except orjson.JSONEncodeError:
-        return False
-
-
-def quickly_bound(values: Column) -> list[Any]:
-    """SQLite stores NaN as NULL, and Python's sqlite3 binds a float several times faster than it binds None."""
-    return [nan if value is None else value for value in values]
-
-
-def sql_values(scalars: Iterable[Json]) -> list[Any]:
-    values = list(scalars)
-    return values if _fit_sql(values) else [_sql_value(value)[0] for value in values]
+    return columns if fit_sql(columns) else map(sql_values, columns)

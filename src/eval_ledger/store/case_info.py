@@ -8,9 +8,9 @@ from eval_ledger import limits
 from eval_ledger.errors import InputError
 from eval_ledger.exact_json import Json
 from eval_ledger.store import results_view
-from eval_ledger.store.batch import sql_values
 from eval_ledger.store.database import Database
 from eval_ledger.store.schema import folded, quoted
+from eval_ledger.store.sql_values import sql_values
 
 Facts = Mapping[str, Mapping[str, Json]]
 """By case id, each fact under its column's name."""

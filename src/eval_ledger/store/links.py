@@ -7,9 +7,9 @@ from typing import NamedTuple
 from eval_ledger import exact_json
 from eval_ledger.exact_json import Json, clean_text
 from eval_ledger.store import derived
-from eval_ledger.store.batch import TranscriptRow
 from eval_ledger.store.database import Database
 from eval_ledger.store.reading import EXACT_BODY
+from eval_ledger.store.sql_values import TranscriptRow
 
 
 class Link(NamedTuple):

@@ -10,12 +10,12 @@ from eval_ledger import exact_json, limits
 from eval_ledger.exact_json import Json
 from eval_ledger.records.outcome import Outcome
 from eval_ledger.records.run import Extra
-from eval_ledger.store.batch import sql_values
 from eval_ledger.store.catalog import Catalog
 from eval_ledger.store.database import Database
 from eval_ledger.store.ordering import stored_order
 from eval_ledger.store.schema import MORE_FIELDS, OUTCOME_COLUMNS, READ_COLUMNS, quoted
 from eval_ledger.store.shapes import EVIDENCE, PART, TRANSCRIPT, Shape, from_column
+from eval_ledger.store.sql_values import sql_values
 
 EXACT_BODY = "CAST(coalesce(_exact, body) AS BLOB)"
 

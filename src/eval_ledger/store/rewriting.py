@@ -8,9 +8,9 @@ from eval_ledger.exact_json import clean_text
 from eval_ledger.records.outcome import Outcome
 from eval_ledger.records.run import Repeats
 from eval_ledger.store import links, ordering
-from eval_ledger.store.batch import sql_values
 from eval_ledger.store.database import Database
 from eval_ledger.store.schema import READ_COLUMNS
+from eval_ledger.store.sql_values import sql_values
 
 
 def rewrite_meanings(

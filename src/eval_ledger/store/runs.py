@@ -8,8 +8,8 @@ from typing import Any
 
 from eval_ledger.exact_json import clean_text
 from eval_ledger.records.run import Remark
-from eval_ledger.store.batch import json_row
 from eval_ledger.store.database import Database
+from eval_ledger.store.sql_values import json_row
 
 
 @dataclass

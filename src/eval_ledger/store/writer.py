@@ -9,11 +9,12 @@ from xxhash import xxh3_128_digest
 from eval_ledger import exact_json
 from eval_ledger.records.run import Extra
 from eval_ledger.store import derived, links
-from eval_ledger.store.batch import Batch, Column, json_row, quickly_bound
+from eval_ledger.store.batch import Batch, Column
 from eval_ledger.store.catalog import Catalog, Field
 from eval_ledger.store.database import Database
 from eval_ledger.store.schema import MORE_FIELDS, quoted
 from eval_ledger.store.shapes import Shape
+from eval_ledger.store.sql_values import json_row, quickly_bound
 
 _ROWS_PER_STATEMENT = 25
 _OFTEN_THE_SAME = frozenset({"run_id", "kind", "arm", "model", "suite", "trial"})
