@@ -16,8 +16,8 @@ from eval_ledger.importing.inputs.open_input import OpenInput
 from eval_ledger.importing.packs import Pack, read_packs
 from eval_ledger.importing.report import INPUT_FAULTS, FileReport
 
-BYTES_FOR_A_FILE = 8 * 1024
-"""What any file costs, as a size."""
+_BYTES_FOR_A_FILE = 8 * 1024
+_USUALLY_UNPACKS_TO = 8
 _GROUP_BYTES = 2 * limits.MB
 _PACK_BYTES = 512 * 1024
 _READ_AHEAD_BYTES = 8 * limits.MB
@@ -26,8 +26,13 @@ _READ_AHEAD_BYTES = 8 * limits.MB
 Group = list[Pack | Input]
 
 
+def work_of(item: Input) -> int:
+    """About how much it takes to import, as a size."""
+    return item.size * (_USUALLY_UNPACKS_TO if item.path.endswith(".gz") else 1) + _BYTES_FOR_A_FILE
+
+
 def in_groups(inputs: Sequence[Input]) -> list[list[Input]]:
-    return list(up_to(_GROUP_BYTES, inputs, lambda item: item.size + BYTES_FOR_A_FILE))
+    return list(up_to(_GROUP_BYTES, inputs, work_of))
 
 
 def is_worth_reading_ahead(item: Input) -> bool:
@@ -84,4 +89,4 @@ class _Reading:
 
 
 def _weight(one: OpenInput | Input) -> int:
-    return one.source.size + BYTES_FOR_A_FILE if isinstance(one, OpenInput) else 0
+    return one.source.size + _BYTES_FOR_A_FILE if isinstance(one, OpenInput) else 0

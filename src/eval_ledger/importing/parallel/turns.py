@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from eval_ledger import limits
 from eval_ledger.importing.file_import import FileImport, Progress
-from eval_ledger.importing.groups import BYTES_FOR_A_FILE, in_groups, is_worth_reading_ahead, read_group, write_group
+from eval_ledger.importing.groups import in_groups, is_worth_reading_ahead, read_group, work_of, write_group
 from eval_ledger.importing.inputs.discovery import Input
 from eval_ledger.importing.parallel.cores import has_second_core
 from eval_ledger.importing.report import FileReport
@@ -22,7 +22,7 @@ def is_worth_sharing(inputs: Sequence[Input]) -> bool:
     if not has_second_core() or not all(item.real_path for item in inputs):
         return False
     new = (item for item in inputs if not item.members and is_worth_reading_ahead(item))
-    return any(total >= _WORTH_A_PROCESS for total in accumulate(item.size + BYTES_FOR_A_FILE for item in new))
+    return any(total >= _WORTH_A_PROCESS for total in accumulate(map(work_of, new)))
 
 
 def taking_turns(
