@@ -43,7 +43,7 @@ def field_of(entries: Sequence[Entry], scope: Scope) -> Field:
     }
     cases = max(len(suite), stated)
     # What every arm lacks says nothing against any one of them: a broken task, or a subset that all were given.
-    possible = suite & set[Case]().union(*scored.values())
+    possible = {case for own in scored.values() for case in own if case in suite}
     held = {entry: scored[entry] & possible for entry in entries}
     ranked, shared = [], possible
     for entry in sorted(entries, key=lambda entry: (-len(held[entry]), entry.row.arm, entry.row.run_id)):
