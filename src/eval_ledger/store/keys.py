@@ -7,7 +7,6 @@ records are compared in full before anything is called known.
 """
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
 from operator import eq
@@ -30,8 +29,7 @@ Outcomes = Callable[[], Iterable[Outcome]]
 
 
 def new_own() -> bytes:
-    """It begins with the second, so that the keys of one import share pages of their index."""
-    return OWN + int(time.time()).to_bytes(5) + os.urandom(11)
+    return OWN + os.urandom(16)
 
 
 def of_producer(format_name: str, producer_id: str) -> bytes:

@@ -32,7 +32,7 @@ def of_run(db: Database, run_id: int) -> list[Link]:
 def want(db: Database, wanted: list[tuple[int, int, str]]) -> None:
     """Note the files to copy, by run and outcome, for the outcomes that hold no transcript of their own."""
     db.connection.executemany(
-        "INSERT OR FAIL INTO _linked_files (run_id, outcome_id, path) SELECT ?, ?, ?"
+        "INSERT INTO _linked_files (run_id, outcome_id, path) SELECT ?, ?, ?"
         " WHERE NOT EXISTS (SELECT 1 FROM transcripts WHERE outcome_id = ?2 AND source ISNULL)"
         " ON CONFLICT (run_id, outcome_id) DO UPDATE SET path = ?3, size = NULL WHERE path != ?3",
         [(run_id, id_, clean_text(path)) for run_id, id_, path in wanted],

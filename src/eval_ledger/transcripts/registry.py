@@ -111,4 +111,4 @@ def _is_text(entries: list[Any], dialect: Dialect | None) -> bool:
 
 
 def _blank_lines(entries: list[Any]) -> int:
-    return len([entry for entry in entries if isinstance(entry, str) and not entry.strip()])
+    return sum(isinstance(entry, str) and not entry.strip() for entry in entries)

@@ -34,7 +34,7 @@ class Relay:
 def chunks_of(file: OpenInput, copy: Copy, ledger: str) -> Generator[Chunk, None, None]:
     """As `copy.chunks()`. Should the child fail, the rest is read here, where any fault is met again and explained."""
     done = 0
-    if _is_worth_forking(file, copy) and (child := _fork(file, copy)):
+    if _is_worth_forking(file) and (child := _fork(file, copy)):
         from eval_ledger.importing.parallel.flushing import flushing_behind
 
         pid, pipe = child
@@ -53,7 +53,7 @@ def chunks_of(file: OpenInput, copy: Copy, ledger: str) -> Generator[Chunk, None
     yield from islice(copy.chunks(), done, None)
 
 
-def _is_worth_forking(file: OpenInput, copy: Copy) -> bool:
+def _is_worth_forking(file: OpenInput) -> bool:
     """A parsed document would be copied page by page. Another thread, or pyarrow's, could hold a lock for ever.
 
     The system's own count of threads is no guide: sqlite-utils loads NumPy, whose idle pool the child never calls.
