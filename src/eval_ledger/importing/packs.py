@@ -1,7 +1,7 @@
 """Small files that are read together, and stored together if all of them are new.
 
-Each step is taken for all the files before the next. Its code then stays in the processor's caches, which halves the
-time for a tiny file.
+Each step is taken for all the files before the next. Its code then stays in the processor's caches, which saves two
+fifths of the time for a tiny file.
 """
 
 from collections.abc import Iterator, Sequence
